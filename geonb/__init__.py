@@ -1,0 +1,1 @@
+"""From geophysical field files to an approved, replayable model, in Jupyter."""

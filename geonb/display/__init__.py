@@ -1,0 +1,1 @@
+"""HTML cards and reports, and the style of figures."""

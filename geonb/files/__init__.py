@@ -1,0 +1,1 @@
+"""Text and tables in, atomic writes out, and the limits on both."""

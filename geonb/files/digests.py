@@ -1,0 +1,33 @@
+"""SHA-256 digests that are the same on every machine and in every release."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def digest_bytes(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
+
+
+def digest_file(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def digest_json(value: Any) -> str:
+    """Digest of a JSON value, whatever the order of its keys."""
+    return digest_bytes(json.dumps(value, sort_keys=True, separators=(",", ":")).encode())
+
+
+def digest_arrays(*arrays: ArrayLike) -> str:
+    """Digest of numbers as little-endian complex doubles, with one NaN and one zero."""
+    digest = hashlib.sha256()
+    for array in arrays:
+        values = np.asarray(array, dtype=complex)
+        canonical = np.where(np.isnan(values), complex("nan"), values + 0.0)
+        digest.update(repr(values.shape).encode() + canonical.astype("<c16").tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,122 @@
+"""Tables as people type them, and CSV that a spreadsheet cannot take for formulas."""
+
+import csv
+import io
+import math
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from geonb.errors import FormatError, suggest
+from geonb.files.atomic import write_bytes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SEPARATORS = ",;\t|"
+_MOST_TITLE_LINES = 50
+_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+def guard_text(value: Any) -> Any:
+    """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    """Write UTF-8 CSV with every text cell guarded by `guard_text`."""
+    guarded = table.rename(columns=guard_text)
+    for name in guarded.select_dtypes(exclude=["number", "bool"]):
+        guarded[name] = guarded[name].map(guard_text)
+    write_bytes(path, guarded.to_csv(index=False, lineterminator="\n").encode())
+
+
+@dataclass(frozen=True)
+class Row:
+    """One row of a table, by lower-case column name, which knows where it came from."""
+
+    path: Path
+    line: int
+    cells: dict[str, str]
+
+    def text(self, column: str) -> str:
+        """The cell, without the apostrophe of `guard_text`; empty if the column is absent."""
+        cell = self.cells.get(column, "")
+        return cell[1:] if cell.startswith("'") and _FORMULA.match(cell[1:]) else cell
+
+    def number(self, column: str) -> float | None:
+        """The cell as a number, with a decimal point or comma, or None if it is empty."""
+        if not (cell := self.text(column)):
+            return None
+        if _THOUSANDS_OR_DECIMAL.fullmatch(cell):
+            raise self.error(
+                f"the comma in {column} {cell!r} may mark thousands or decimals",
+                f"Write {cell.replace(',', '')} or {cell.replace(',', '.')}",
+            )
+        try:
+            value = float(cell.replace(",", ".").replace("−", "-"))
+        except ValueError:
+            value = math.nan
+        if not math.isfinite(value):
+            raise self.error(f"{column} holds {cell!r}", "Write a plain number, or leave it empty")
+        return value
+
+    def error(self, cause: str, remedy: str) -> FormatError:
+        return FormatError(self.path, self.line, cause, remedy)
+
+
+def parse_table(
+    text: str, path: Path, required: Collection[str], optional: Collection[str]
+) -> Iterator[Row]:
+    """The rows below the first line that names the `required` columns.
+
+    Titles above the header, empty rows, the separator and the header's letter case do not
+    matter. An unknown column is an error, because a misspelt one would change the meaning.
+    """
+    lines = io.StringIO(text, newline=None).readlines()
+    start, separator, header = _find_header(lines, path, required)
+    known = [*required, *optional]
+    for name in filter(None, header):
+        if name not in known:
+            raise FormatError(path, start + 1, f"there is no column {name!r}", suggest(name, known))
+        if header.count(name) > 1:
+            raise FormatError(path, start + 1, f"column {name!r} stands twice", "Remove one")
+    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for raw in reader:
+            cells = [cell.strip() for cell in raw]
+            row = Row(path, start + 1 + reader.line_num, dict(zip(header, cells, strict=False)))
+            if any(cells[len(header) :]):
+                raise row.error(
+                    f"the row has {len(cells)} cells but the header has {len(header)}",
+                    f"Put double quotes round text that holds {separator!r}",
+                )
+            if any(cells) and [_column_name(cell) for cell in cells] != header:
+                yield row
+    except csv.Error as error:
+        raise FormatError(
+            path, start + 1 + reader.line_num, f"the row is not CSV ({error})", "Check its quotes"
+        ) from error
+
+
+def _column_name(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", heading.strip().strip('"').strip().lower())
+
+
+def _find_header(
+    lines: list[str], path: Path, required: Collection[str]
+) -> tuple[int, str, list[str]]:
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for separator in _SEPARATORS:
+            header = [_column_name(heading) for heading in line.split(separator)]
+            if set(required) <= set(header):
+                return index, separator, header
+    raise FormatError(
+        path,
+        None,
+        f"no line names the columns {' and '.join(required)}",
+        "Add a header row, with commas, semicolons or tabs between the names",
+    )

@@ -1,0 +1,1 @@
+"""The regularised solver that every method shares, with its appraisal."""

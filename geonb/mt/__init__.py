@@ -1,0 +1,1 @@
+"""Magnetotellurics: data, formats, QC, forward modelling, inversion and plots."""

@@ -1,0 +1,1 @@
+"""Magics, the approval widget and replay."""

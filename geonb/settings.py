@@ -1,0 +1,87 @@
+"""The one configuration, with the one budget."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from pydantic import Field, PrivateAttr
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from geonb.errors import OverBudgetError
+
+
+class Config(BaseSettings):
+    """Session-wide configuration. Each field also reads the variable `GEONB_<NAME>`."""
+
+    model_config = SettingsConfigDict(
+        env_prefix="GEONB_", env_ignore_empty=True, validate_assignment=True
+    )
+
+    workspace: Path = Field(
+        Path("geonb_runs"), description="Folder for approvals, plans and runs."
+    )
+    user: str | None = Field(
+        None, description="Name recorded with decisions. The login name if unset."
+    )
+    encoding: str | None = Field(
+        None, description="Encoding of field files that are not UTF-8, UTF-16 or cp1252."
+    )
+    workers: int | None = Field(
+        None, ge=1, description="Processes for long computations. Every core if unset."
+    )
+    quick_run_seconds: float = Field(
+        60.0, ge=0, description="Longest estimated run that 'allow variations' covers, in s."
+    )
+    budget_usd: float = Field(
+        5.0, ge=0, description="What a session may spend before it asks, in US dollars."
+    )
+
+    _offline: bool = PrivateAttr(False)
+    _spent_usd: float = PrivateAttr(0.0)
+    _allowance_usd: float = PrivateAttr(0.0)
+
+    @property
+    def is_offline(self) -> bool:
+        """Whether agents must keep away from paid and remote services."""
+        return self._offline
+
+    @property
+    def spent_usd(self) -> float:
+        """What this session has spent."""
+        return self._spent_usd
+
+    @contextmanager
+    def offline(self) -> Iterator["Config"]:
+        """Keep agents away from paid and remote services inside the block."""
+        before, self._offline = self._offline, True
+        try:
+            yield self
+        finally:
+            self._offline = before
+
+    @contextmanager
+    def allowing(self, cost_usd: float) -> Iterator[None]:
+        """Let the block spend an approved amount, whatever the budget says."""
+        self._allowance_usd = cost_usd
+        try:
+            yield
+        finally:
+            self._allowance_usd = 0.0
+
+    def spend(self, cost_usd: float) -> None:
+        """Book a cost before incurring it. Raises OverBudgetError past the budget."""
+        left = max(self.budget_usd - self._spent_usd, self._allowance_usd, 0.0)
+        if cost_usd > left + 1e-9:
+            raise OverBudgetError(cost_usd, left)
+        self._allowance_usd = max(self._allowance_usd - cost_usd, 0.0)
+        self._spent_usd += cost_usd
+
+    def reset(self) -> None:
+        """Read the environment again, and forget assignments and spending."""
+        fresh = Config()
+        for name in Config.model_fields:
+            setattr(self, name, getattr(fresh, name))
+        self._spent_usd = 0.0
+
+
+AGENT_CONFIG = Config()

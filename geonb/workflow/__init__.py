@@ -1,0 +1,1 @@
+"""Agent contract, runner, approval, run folders and journal."""
