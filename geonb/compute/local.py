@@ -1,0 +1,105 @@
+"""Independent tasks on this machine, with the same numbers however they are spread."""
+
+import signal
+from collections.abc import Callable, Iterable
+from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from geonb.errors import GeonbError
+from geonb.settings import AGENT_CONFIG
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Progress = Callable[[int, int], None]
+
+_IDLE_SECONDS = 60
+# Set before a worker starts, so they also bind libraries that a task loads later.
+_ONE_THREAD = dict.fromkeys(
+    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"], "1"
+)
+
+
+def map_tasks(
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    *,
+    executor: Executor | None = None,
+    progress: Progress | None = None,
+) -> list[Result]:
+    """`function` of each item, in order; in this process if there is no `executor`.
+
+    `progress(done, total)` is called here after each task. A task's exception, or an interrupt,
+    cancels the tasks still queued and is raised. Every task gets one BLAS thread, because the
+    number of threads changes the order of sums, and so their last digits.
+    """
+    tasks = list(items)
+    report = progress or (lambda done, total: None)
+    with threadpool_limits(limits=1):
+        if executor is not None:
+            return _spread(function, tasks, executor, report)
+        results = []
+        for item in tasks:
+            results.append(function(item))
+            report(len(results), len(tasks))
+        return results
+
+
+def local_executor(workers: int | None = None) -> Executor:
+    """Worker processes: `workers` of them, else `AGENT_CONFIG.workers`, else one per core.
+
+    They start with the first task, without fork, are shared between calls, and leave after a
+    minute without work, so the executor needs no shutting down. It outlives a crashed worker.
+    """
+    if workers is not None and workers < 1:
+        raise GeonbError(f"There cannot be {workers} workers", "Ask for one or more")
+    return _LocalExecutor(workers or AGENT_CONFIG.workers)
+
+
+class _LocalExecutor(Executor):
+    def __init__(self, workers: int | None) -> None:
+        self.workers = workers
+
+    def submit(self, fn: Callable[..., Result], /, *args: Any, **kwargs: Any) -> Future[Result]:
+        import loky
+
+        # loky hands back the running pool, or a new one if that has broken.
+        pool = loky.get_reusable_executor(
+            self.workers or loky.cpu_count(),
+            timeout=_IDLE_SECONDS,
+            initializer=_ignore_interrupts,
+            env=_ONE_THREAD,
+        )
+        future: Future[Result] = pool.submit(fn, *args, **kwargs)
+        return future
+
+
+def _ignore_interrupts() -> None:
+    """Jupyter interrupts the whole process group, but only the parent should react."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
+    with threadpool_limits(limits=1):
+        return function(item)
+
+
+def _spread(
+    function: Callable[[Item], Result], tasks: list[Item], executor: Executor, report: Progress
+) -> list[Result]:
+    futures: list[Future[Result]] = []
+    try:
+        futures.extend(executor.submit(_on_one_thread, function, item) for item in tasks)
+        for done, future in enumerate(as_completed(futures), 1):
+            future.result()
+            report(done, len(tasks))
+        return [future.result() for future in futures]
+    except BrokenExecutor as error:
+        raise GeonbError(
+            "A worker process stopped without finishing its task, often for lack of memory",
+            "Run again, with fewer workers if it recurs (GEONB_WORKERS)",
+        ) from error
+    finally:
+        for future in futures:
+            future.cancel()

@@ -1,0 +1,202 @@
+"""Resistivity below a line of stations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from geonb._version import __version__
+from geonb.earth.line import Floats, Line
+from geonb.errors import GeonbError, suggest
+from geonb.files.atomic import replacing
+from geonb.files.tables import write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+    from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap
+
+FORMAT_VERSION = 1
+_PICTURES = (".png", ".svg", ".pdf")
+_REACH = 1.5  # the farthest that a column extends from its station, in usual spacings
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Section:
+    """Columns of layers, one below each station, in the order of `stations`.
+
+    Depths are in m below each station's ground. The last layer has no base. A station without a
+    model has NaN throughout its column.
+    """
+
+    title: str  # what kind of model this is
+    stations: tuple[str, ...]
+    latitude: Floats  # degrees, NaN where unknown
+    longitude: Floats
+    line: Line
+    tops: Floats  # (layers,), m, from 0
+    resistivity: Floats  # (layers, stations), Ω·m
+    resolution: Floats  # (layers, stations), diagonal of the model resolution matrix
+    depth_of_investigation: Floats  # (stations,), m
+    fitted: NDArray[np.bool_]  # (stations,), whether the model meets the target misfit
+    rms: float  # of all the data inverted
+
+    file_names: ClassVar[tuple[str, ...]] = ("model.nc", "model.csv")
+
+    def __post_init__(self) -> None:
+        cells = (self.tops.size, self.line.distance.size)
+        if not self.resistivity.shape == self.resolution.shape == cells:
+            raise ValueError(
+                f"There are {cells} layers and stations, but resistivity has shape "
+                f"{self.resistivity.shape} and resolution {self.resolution.shape}."
+            )
+
+    def __repr__(self) -> str:
+        count = len(self.stations)
+        stations = self.stations[0] if count == 1 else f"{count} stations"
+        layers = f"{self.tops.size} layers to {self.tops[-1]:,.0f} m"
+        return f"<{self.title}: {stations}, {layers}, RMS {self.rms:.3g}>"
+
+    @property
+    def has_model(self) -> NDArray[np.bool_]:
+        """Whether each station has a model."""
+        return np.isfinite(self.resistivity[0])
+
+    @property
+    def depth(self) -> Floats:
+        """The middle of each layer in m, taking the last to be as thick as the one above."""
+        thickness = np.diff(self.tops)
+        return self.tops + np.append(thickness, thickness[-1]) / 2
+
+    def column_edges(self) -> tuple[Floats, Floats]:
+        """Where each station's column starts and ends along the line; NaN without a position.
+
+        Neighbours meet half-way, unless they are more than three usual spacings apart: the
+        ground in such a gap belongs to no column.
+        """
+        order = self.line.order[: self.line.placed.sum()]
+        distance = self.line.distance[order]
+        gaps = np.diff(distance)
+        # The upper quartile is still the true spacing when every station was recorded twice.
+        usual = np.quantile(gaps[gaps > 0], 0.75, method="lower") if gaps.any() else 1.0
+        meet, middle = gaps <= 2 * _REACH * usual, distance[:-1] + gaps / 2
+        starts, ends = distance - usual / 2, distance + usual / 2
+        starts[1:][meet], ends[:-1][meet] = middle[meet], middle[meet]
+        left, right = np.full((2, len(self.stations)), np.nan)
+        left[order], right[order] = starts, ends
+        return left, right
+
+    def sample(self, distance: ArrayLike, depth: ArrayLike) -> Any:
+        """Resistivity in Ω·m at `distance` along the line and `depth`, both in m, broadcast.
+
+        The value is that of the nearest station's layer, also below the depth of investigation.
+        It is NaN above ground and wherever the plot is blank. If the line is not located,
+        `distance` is the station's index; a lone station answers for every distance.
+        """
+        along, down = np.broadcast_arrays(np.asarray(distance, float), np.asarray(depth, float))
+        order = self.line.order[: self.line.placed.sum()]
+        places = self.line.distance[order]
+        column = order[np.searchsorted((places[1:] + places[:-1]) / 2, along)]
+        left, right = self.column_edges()
+        inside = ((along >= left[column]) & (along <= right[column])) | (len(self.stations) == 1)
+        layer = np.searchsorted(self.tops, down, side="right") - 1
+        values = np.where(inside & (down >= 0), self.resistivity[layer, column], np.nan)
+        return values if values.ndim else float(values)
+
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        limits: tuple[float, float] | None = None,
+        cmap: "str | Colormap | None" = None,
+        contours: int | Sequence[float] | None = None,
+        exaggeration: float | None = None,
+    ) -> "Axes":
+        """Draw the section, or a lone station's depth profile, and return the axes.
+
+        `limits` and `contours` are resistivities in Ω·m; `contours` may also be a count. Depth
+        is logarithmic unless a vertical `exaggeration` is given.
+        """
+        from geonb.earth.section_plot import plot_section
+
+        return plot_section(self, ax, limits, cmap, contours, exaggeration)
+
+    def to_xarray(self) -> "xr.Dataset":
+        """The model on dimensions (depth, distance), with stations in their order on the line.
+
+        If the line is not located, or a station has no position, the second dimension is
+        `station` instead.
+        """
+        import xarray as xr
+
+        order, line = self.line.order, self.line
+        along = "distance" if line.located and line.placed.all() else "station"
+        unknown = np.full(order.size, np.nan)
+        seen = self.tops[:, None] < self.depth_of_investigation
+
+        def cells(values: NDArray[Any], **attributes: str) -> tuple[Any, ...]:
+            return ("depth", along), values[:, order], attributes
+
+        def columns(values: ArrayLike, **attributes: str) -> tuple[Any, ...]:
+            return along, np.asarray(values)[order], attributes
+
+        variables = {
+            "resistivity": cells(self.resistivity, units="ohm m"),
+            "resolution": cells(self.resolution, long_name="diagonal of the resolution matrix"),
+            "investigated": cells(seen, long_name="top lies above the depth of investigation"),
+            "depth_of_investigation": columns(self.depth_of_investigation, units="m"),
+            "fitted": columns(self.fitted, long_name="meets the target misfit"),
+        }
+        coordinates = {
+            "station": columns(np.array(self.stations, dtype=object)),
+            "distance": columns(line.distance if line.located else unknown, units="m"),
+            "offset": columns(line.offset if line.located else unknown, units="m"),
+            "latitude": columns(self.latitude, units="degrees_north"),
+            "longitude": columns(self.longitude, units="degrees_east"),
+            "depth": ("depth", self.depth, {"units": "m", "positive": "down"}),
+            "top": ("depth", self.tops, {"units": "m"}),
+            "base": ("depth", np.append(self.tops[1:], np.nan), {"units": "m"}),
+        }
+        attributes = {
+            "title": self.title,
+            "comment": line.note,
+            "rms": self.rms,
+            "format_version": FORMAT_VERSION,
+            "geonb_version": __version__,
+        }
+        return xr.Dataset(variables, coordinates, attributes)
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per layer of each station that has a model, along the line."""
+        dataset = self.to_xarray()
+        along = dataset["fitted"].dims[0]
+        table = dataset.to_dataframe(dim_order=[along, "depth"]).reset_index()
+        place = ["station", "distance", "offset", "latitude", "longitude", "top", "base", "depth"]
+        table = table[[*place, *map(str, dataset.data_vars)]]
+        return table.dropna(subset="resistivity").reset_index(drop=True)
+
+    def save(self, path: Path | str) -> None:
+        """Write NetCDF (.nc), a table (.csv) or a picture (.png, .svg, .pdf)."""
+        path = Path(path)
+        suffix = path.suffix.lower()
+        if suffix == ".csv":
+            write_csv(self.to_frame().assign(version=FORMAT_VERSION), path)
+        elif suffix == ".nc":
+            with replacing(path) as scratch:
+                self.to_xarray().to_netcdf(scratch, engine="h5netcdf")
+        elif suffix in _PICTURES:
+            from matplotlib.figure import Figure
+
+            from geonb.display.style import figure_style
+            from geonb.earth.section_plot import section_figure
+
+            with figure_style(), replacing(path) as scratch:
+                section_figure(self, figure=Figure()).savefig(scratch, dpi=200)
+        else:
+            raise GeonbError(
+                f"The suffix of {path.name!r} names no format for a model",
+                suggest(suffix, [".nc", ".csv", *_PICTURES]),
+            )

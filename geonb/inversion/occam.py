@@ -1,0 +1,192 @@
+"""Occam's inversion (Constable, Parker and Constable 1987): the smoothest model that fits.
+
+The weight is chosen on the linearised problem, where trying one costs no forward response,
+and the true response then accepts or damps the step. Nothing is random or timed, and the
+weight is interpolated, not picked from a list, so results vary smoothly with the data.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from geonb.inversion.problem import Floats, InversionError, Iteration, Problem, Solution, Stop
+from geonb.inversion.step import ModelSpaceStep
+
+_AIM = 0.997  # of the target RMS, so that the iterations land below the target and not on it
+_CLOSE = 0.99  # an RMS from this share of the target up to the target has arrived
+_REMAINDER = 0.1  # share of the removable misfit that one iteration leaves for the next
+_LEAST_WEIGHT = 0.01  # times χ², so that data which cannot be fitted cannot force roughness
+_MOST_WEIGHT = 1e6  # times the step's balance: the model is then as smooth as it can be
+_ALLOWANCE = 1.02  # RMS, relative to the least, that buys smoothness if the target is too low
+_STALL = 0.005  # relative fall in RMS per iteration that no longer counts as progress
+_SETTLED = 0.01  # relative change of roughness, or largest change of a parameter
+_TRIALS = 10
+_LADDER = np.linspace(0.0, 1.0, 100)
+
+
+@dataclass(frozen=True, eq=False)
+class _State:
+    model: Floats
+    predicted: Floats
+    residual: Floats
+    rms: float
+    roughness: float
+    weight: float
+
+    def objective(self, weight: float) -> float:
+        return self.residual.size * self.rms**2 + weight * self.roughness
+
+
+def solve(
+    problem: Problem,
+    start: Floats,
+    *,
+    target_rms: float = 1.0,
+    max_iterations: int = 30,
+    weight: float | None = None,
+    progress: Callable[[Iteration], None] | None = None,
+) -> Solution:
+    """The smoothest model with an RMS misfit of `target_rms` or just below.
+
+    If the target is out of reach, the result is the smoothest model within 2% of the least
+    RMS found. A given `weight` replaces the search, and the target then only decides `fitted`.
+    `progress` is called after each iteration.
+    """
+    if not (target_rms > 0 and max_iterations >= 1 and (weight is None or 0 < weight < np.inf)):
+        raise ValueError("The target, the iteration limit and any weight must be positive.")
+    search = _Search(problem, start, max_iterations, progress)
+    if weight is not None:
+        stop, best = search.settle(weight), search.states[-1]
+    else:
+        stop, limit = search.approach(target_rms), target_rms
+        if stop == "out_of_reach":
+            limit = _ALLOWANCE * search.least_rms
+            search.approach(limit)
+        best = search.smoothest_within(limit)
+        if stop == "out_of_reach" and search.least_rms <= target_rms:
+            stop, best = "target", search.smoothest_within(target_rms)
+    fitted = best.rms <= target_rms
+    history = tuple(search.history)
+    return Solution(best.model, best.predicted, best.rms, best.weight, fitted, stop, history)
+
+
+class _Search:
+    """The models visited so far, and the ways to go on from the last."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        start: Floats,
+        max_iterations: int,
+        progress: Callable[[Iteration], None] | None,
+    ) -> None:
+        self.problem, self.max_iterations, self.progress = problem, max_iterations, progress
+        self.penalty = problem.penalty
+        self.damping = 0.0
+        first = self._evaluate(np.asarray(start, dtype=float), np.nan)
+        if not np.isfinite(first.rms):
+            raise InversionError("The starting model has no finite response", "Choose another")
+        self.states = [first]
+        self.history = [Iteration(0, first.rms, first.roughness, np.nan)]
+
+    @property
+    def least_rms(self) -> float:
+        return min(state.rms for state in self.states)
+
+    def smoothest_within(self, limit: float) -> _State:
+        """The smoothest model visited whose RMS is within `limit`, or else the best fitting."""
+        within = [state for state in self.states if state.rms <= limit]
+        if not within:
+            return min(self.states, key=lambda state: state.rms)
+        # Roughness at rounding level must not decide between two flat models.
+        return min(within, key=lambda state: (round(state.roughness, 6), state.rms))
+
+    def approach(self, target: float) -> Stop:
+        """Iterate towards the smoothest model at `target`."""
+        stalls = 0
+        while len(self.states) <= self.max_iterations:
+            old, step = self.states[-1], self._linearise()
+            weight, flat = _choose_weight(step, old.rms**2, (_AIM * target) ** 2)
+            new = self._advance(step, weight)
+            if new is None:
+                if self.least_rms > target:
+                    return "out_of_reach"
+                return "smoothest" if flat else "target"
+            if new.rms <= target:
+                if flat and np.abs(new.model - old.model).max() < _SETTLED:
+                    return "smoothest"
+                steady = abs(new.roughness - old.roughness) <= _SETTLED * old.roughness
+                if steady and new.rms >= _CLOSE * target:
+                    return "target"
+            # Slow progress is still progress when a few more such steps would arrive.
+            gain = old.rms - new.rms
+            stalled = gain < _STALL * old.rms and 5 * gain < new.rms - target
+            stalls = stalls + 1 if stalled else 0
+            if stalls >= 2 and self.least_rms > target:
+                return "out_of_reach"
+        return "iteration_limit"
+
+    def settle(self, weight: float) -> Stop:
+        """Iterate towards the minimum at one weight."""
+        while len(self.states) <= self.max_iterations:
+            old = self.states[-1]
+            new = self._advance(self._linearise(), weight)
+            if new is None or new.objective(weight) > (1 - _SETTLED**2) * old.objective(weight):
+                return "settled"
+        return "iteration_limit"
+
+    def _linearise(self) -> ModelSpaceStep:
+        state = self.states[-1]
+        jacobian = self.problem.jacobian(state.model) / self.problem.error[:, None]
+        return ModelSpaceStep(jacobian, state.residual, self.penalty, state.model)
+
+    def _advance(self, step: ModelSpaceStep, weight: float) -> _State | None:
+        """Take the least damped step that lowers the objective; None if there is none."""
+        old = self.states[-1]
+        if np.isnan(old.weight):
+            # If no step improves on the start, it is the solution at this weight.
+            self.states[0] = replace(old, weight=weight)
+        before = old.objective(weight)
+        for trial in range(_TRIALS):
+            change = step.change(weight, self.damping * weight)
+            size = float(np.abs(change).max())
+            if size < 1e-6:
+                return None
+            # Damping cannot shorten a step that has no roughness, so later trials also halve.
+            length = min(1.0, self.problem.max_step / size) * 0.5 ** max(trial - 2, 0)
+            new = self._evaluate(old.model + length * change, weight)
+            gain = before - new.objective(weight)
+            promised = step.gain(weight, self.damping * weight, length)
+            if gain > 0.6 * promised:
+                self.damping = self.damping / 4 if self.damping > 0.5 else 0.0
+            elif not gain > 0.25 * promised:
+                self.damping = 4 * self.damping + 1
+            if gain > 0.05 * promised:
+                self._record(new)
+                return new
+        return None
+
+    def _evaluate(self, model: Floats, weight: float) -> _State:
+        predicted = self.problem.response(model)
+        residual = (self.problem.data - predicted) / self.problem.error
+        rough = self.problem.roughness @ model
+        rms = float(np.sqrt(residual @ residual / residual.size))
+        return _State(model, predicted, residual, rms, float(rough @ rough), weight)
+
+    def _record(self, state: _State) -> None:
+        self.history.append(Iteration(len(self.states), state.rms, state.roughness, state.weight))
+        self.states.append(state)
+        if self.progress:
+            self.progress(self.history[-1])
+
+
+def _choose_weight(step: ModelSpaceStep, chi2: float, aim: float) -> tuple[float, bool]:
+    """The largest weight that meets this iteration's goal, and whether it is the largest of all."""
+    least = np.log(_LEAST_WEIGHT * max(chi2, aim))
+    most = max(np.log(_MOST_WEIGHT * step.balance), least + 1)
+    logs = least + _LADDER * (most - least)
+    # Misfit rises with the weight; the running maximum only irons out rounding.
+    curve = np.maximum.accumulate(step.chi2(np.exp(logs)))
+    goal = max(aim, curve[0] + _REMAINDER * (chi2 - curve[0]))
+    return float(np.exp(np.interp(goal, curve, logs))), bool(curve[-1] <= aim)

@@ -1,0 +1,85 @@
+"""What a method gives the solver, and what it gets back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geonb.errors import GeonbError
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+Floats = NDArray[np.float64]
+Stop = Literal["target", "smoothest", "out_of_reach", "settled", "iteration_limit"]
+STOPS: dict[Stop, str] = {
+    "target": "reached the target misfit",
+    "smoothest": "the smoothest possible model already fits",
+    "out_of_reach": "the misfit stopped falling above the target",
+    "settled": "converged at the given smoothing weight",
+    "iteration_limit": "stopped at the iteration limit",
+}
+
+
+class InversionError(GeonbError):
+    """A problem on which the solver's arithmetic breaks down."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """Minimise Σ((data - response(m)) / error)² + weight × |roughness @ m|² over models m.
+
+    Parameters should be natural logarithms, or otherwise vary by about one: the solver's
+    least weight and its test of a settled model assume that scale.
+    """
+
+    response: Callable[[Floats], Floats]  # (parameters,) to (data,); NaN rejects a trial model
+    jacobian: Callable[[Floats], Floats]  # (parameters,) to (data, parameters)
+    data: Floats
+    error: Floats  # standard errors of the data
+    roughness: "Floats | csr_array"  # (any, parameters)
+    max_step: float = np.inf  # the most that one iteration may change a parameter
+
+    def __post_init__(self) -> None:
+        if self.data.ndim != 1 or not self.data.size or self.data.shape != self.error.shape:
+            raise ValueError(f"Data of shape {self.data.shape} have errors {self.error.shape}.")
+        if not (np.isfinite([self.data, self.error]).all() and (self.error > 0).all()):
+            raise InversionError(
+                "The data must be finite and their errors positive",
+                "Reject the data that are not, or set an error floor",
+            )
+
+    @property
+    def penalty(self) -> Floats:
+        """RᵀR as a dense matrix, R being the roughness operator."""
+        product: Any = self.roughness.T @ self.roughness
+        return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
+
+
+@dataclass(frozen=True)
+class Iteration:
+    """One line of the history. Number 0 is the starting model."""
+
+    number: int
+    rms: float
+    roughness: float  # |roughness @ m|²
+    weight: float  # NaN for the starting model
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The chosen model, with how it was found."""
+
+    model: Floats
+    predicted: Floats
+    rms: float
+    weight: float  # of roughness, in the step that led to this model
+    fitted: bool  # rms <= the target, strictly
+    stop: Stop
+    history: tuple[Iteration, ...]
+
+    @property
+    def iterations(self) -> int:
+        return len(self.history) - 1

@@ -1,0 +1,192 @@
+"""One impedance curve per station, with the errors that the inversion uses."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from geonb.errors import GeonbError, suggest
+from geonb.mt.sites import MU_0, Complex, Floats, Site
+
+COMPONENTS = ("det", "xy", "yx")
+LEAST_PERIODS = 3
+RHO, PHASE = "log10_apparent_resistivity", "phase"
+_RANGE_SLACK = 1e-6  # a period typed as a range's end may differ from 1 / frequency by rounding
+
+Mask = NDArray[np.bool_]
+
+
+@dataclass(frozen=True, eq=False)
+class Sounding:
+    """The data of one station within the period range, by rising period, rejected ones too."""
+
+    station: str
+    component: str  # "det", "xy" or "yx"
+    latitude: float | None
+    longitude: float | None
+    period: Floats  # s
+    z: Complex  # Ω; yx is negated, so a layered earth always has a phase between 0° and 90°
+    relative_error: Floats  # standard error over |Z|, after the floor
+    kept: Mask  # false where the datum was rejected
+    floored: int  # how many of the kept errors the floor set
+    notes: tuple[str, ...] = ()  # what was assumed
+    problem: str = ""  # why the station cannot be inverted; empty if it can
+
+    @property
+    def invertible(self) -> bool:
+        return not self.problem
+
+    @property
+    def used(self) -> Mask:
+        """Which periods the inversion fits: none, if the station cannot be inverted."""
+        return self.kept & self.invertible
+
+    @property
+    def periods_used(self) -> int:
+        return int(self.used.sum())
+
+    @property
+    def periods_available(self) -> int:
+        return self.period.size
+
+    @property
+    def observed(self) -> Floats:
+        """Shape (2, periods): log10 apparent resistivity, and phase in degrees."""
+        return as_data(self.period, self.z)
+
+    @property
+    def error(self) -> Floats:
+        """Standard errors of `observed`, to first order."""
+        return np.array([2 / np.log(10) * self.relative_error, np.degrees(self.relative_error)])
+
+
+def as_data(period: Floats, z: Complex) -> Floats:
+    """log10 apparent resistivity above phase in degrees, from impedances in Ω.
+
+    Phases lie within 180° of 45°, so that no residual from a layered earth wraps round.
+    """
+    rho = np.abs(z) ** 2 * period / (2 * np.pi * MU_0)
+    return np.array([np.log10(rho), 45 + np.angle(z * (1 - 1j), deg=True)])
+
+
+def soundings_for(
+    sites: Iterable[Site],
+    *,
+    component: str = "auto",
+    error_floor: float = 0.05,
+    period_range: tuple[float | None, float | None] = (None, None),
+    original: Iterable[Site] | None = None,
+) -> list[Sounding]:
+    """The curve to invert at each station, whether or not it can be inverted.
+
+    `sites` holds NaN for rejected data; `original`, the same sites before the rejections, lets
+    those be listed as unused. "auto" is the determinant, or else the off-diagonal with more
+    data where the determinant has too few. `error_floor` is a share of |Z|. `period_range` is in
+    s, inclusive, with None for an open end.
+    """
+    if component not in ("auto", *COMPONENTS):
+        raise GeonbError(
+            f"There is no component {component!r}", suggest(component, ["auto", *COMPONENTS])
+        )
+    if not 0 <= error_floor < np.inf:
+        raise GeonbError(
+            f"The error floor cannot be {error_floor}", "Give a fraction, such as 0.05"
+        )
+    low, high = period_range[0] or 0.0, np.inf if period_range[1] is None else period_range[1]
+    if not low <= high:
+        raise GeonbError(
+            f"The period range runs from {low:g} s down to {high:g} s", "Swap its ends"
+        )
+    before = {site.name: site for site in original or ()}
+    return [
+        _sounding(site, before.get(site.name, site), component, error_floor, low, high)
+        for site in sites
+    ]
+
+
+def _sounding(
+    site: Site, original: Site, asked: str, floor: float, low: float, high: float
+) -> Sounding:
+    if not np.array_equal(site.frequency, original.frequency):
+        raise ValueError(f"{site.name} has other frequencies than its original.")
+    period = site.period
+    in_range = (period >= low * (1 - _RANGE_SLACK)) & (period <= high * (1 + _RANGE_SLACK))
+    component = _choose(site, original, in_range) if asked == "auto" else asked
+    z, error = _curve(site, component)
+    z_before, error_before = _curve(original, component)
+    kept = np.isfinite(z) & in_range
+    z, error = np.where(kept, z, z_before), np.where(kept, error, error_before)
+    rows = np.flatnonzero(np.isfinite(z) & in_range)
+    rows = rows[np.argsort(period[rows], kind="stable")]
+
+    notes = []
+    if asked == "auto" and component != "det":
+        notes.append(f"only {component} is used, as too few periods have both xy and yx")
+    if component == "det" and (bare := int((kept & ~np.isfinite(_diagonal_product(site))).sum())):
+        notes.append(
+            f"the diagonal is missing, and taken as zero, at {bare} of {kept.sum()} periods"
+        )
+    if unstated := int((kept & (error == 0)).sum()):
+        notes.append(f"the file gives no error at {unstated} of {kept.sum()} periods")
+
+    if not np.isfinite(z).any():
+        problem = f"it has no {'pair of xy and yx' if asked == 'det' else component} impedance"
+        problem = "it has no impedance" if asked == "auto" else problem
+    elif not rows.size:
+        problem = "it has no data within the period range"
+    elif not kept.any():
+        problem = "all its data are rejected"
+    elif kept.sum() < LEAST_PERIODS:
+        problem = f"only {kept.sum()} of its periods can be used, and {LEAST_PERIODS} are needed"
+    elif unstated and not floor:
+        problem = "some of its data have no error, and the error floor is zero"
+    else:
+        problem = ""
+    return Sounding(
+        site.name, component, site.latitude, site.longitude, period[rows], z[rows],
+        np.maximum(error, floor)[rows], kept[rows], int((kept & (error < floor)).sum()),
+        tuple(notes), problem,
+    )  # fmt: skip
+
+
+def _choose(site: Site, original: Site, in_range: Mask) -> str:
+    """The determinant if it can be inverted, else whichever component has most to offer."""
+
+    def count(source: Site, component: str) -> int:
+        return int((np.isfinite(_curve(source, component)[0]) & in_range).sum())
+
+    if count(site, "det") >= LEAST_PERIODS:
+        return "det"
+    return max(
+        COMPONENTS,
+        key=lambda name: (
+            count(site, name),
+            count(original, name),
+            np.isfinite(_curve(original, name)[0]).any(),
+        ),
+    )
+
+
+def _diagonal_product(site: Site) -> Complex:
+    return np.where(np.isfinite(site.z), site.z, np.nan)[:, [0, 1], [0, 1]].prod(axis=1)
+
+
+def _curve(site: Site, component: str) -> tuple[Complex, Floats]:
+    """Impedance, NaN where missing or zero, and its relative error, zero where not given."""
+    z = np.where(np.isfinite(site.z), site.z, np.nan)
+    error = np.where(np.isfinite(site.z_error), np.abs(site.z_error), 0.0)
+    xy, yx = (np.where(values == 0, np.nan, values) for values in (z[:, 0, 1], -z[:, 1, 0]))
+    if component != "det":
+        value, spread = (xy, error[:, 0, 1]) if component == "xy" else (yx, error[:, 1, 0])
+        return value, spread / np.abs(value)
+    diagonal = _diagonal_product(site)
+    determinant = xy * yx + np.nan_to_num(diagonal)
+    determinant[determinant == 0] = np.nan
+    # Each element's error enters the determinant through the element opposite it.
+    terms = np.nan_to_num(np.abs(z[:, ::-1, ::-1])) * error
+    terms[np.isnan(diagonal)] *= 1 - np.eye(2)
+    spread = np.sqrt((terms**2).sum(axis=(1, 2)))
+    # Of the two roots take the one nearer 45°; the principal root would turn 91° into -89°.
+    root = np.sqrt(-1j * determinant) * np.sqrt(1j)
+    return root, spread / (2 * np.abs(determinant))
