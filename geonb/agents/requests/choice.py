@@ -1,0 +1,114 @@
+"""Choosing one workflow from those that a request mentions."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from geonb.agents.requests.mentions import Mention
+from geonb.agents.requests.sentence import UnclearError
+from geonb.workflow.wording import Wording
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What a request says about which workflow it wants."""
+
+    wordings: Mapping[str, Wording]
+    mentions: list[Mention]
+    data_path: str | None
+
+    def said(self, role: str, mood: str = "asked") -> list[str]:
+        return [m.workflow for m in self.mentions if (m.role, m.mood) == (role, mood)]
+
+    def titles(self, names: Iterable[str]) -> str:
+        *others, last = (self.wordings[name].title for name in dict.fromkeys(names))
+        return f"{', '.join(others)} or {last}" if others else last
+
+    def general(self, name: str) -> str:
+        return self.wordings[name].kind_of or name
+
+    def kinds(self, general: str) -> list[str]:
+        """The kinds of `general` that the words or the data's suffix select."""
+        path = (self.data_path or "").lower()
+        return [
+            name
+            for name, wording in self.wordings.items()
+            if wording.kind_of == general
+            and (name in self.said("qualifiers") or path.endswith(wording.suffixes))
+        ]
+
+    def ruled_out(self) -> set[str]:
+        """What is denied. "No 3D inversion" denies that kind, not the general workflow."""
+        kinds = set(self.said("qualifiers", "denied"))
+        return kinds | set(self.said("phrases", "denied")) - {self.general(kind) for kind in kinds}
+
+
+def _narrow(evidence: Evidence, names: list[str]) -> list[str]:
+    """`names` and the kinds selected of them, less any that another one covers."""
+    names = names + [kind for name in names for kind in evidence.kinds(evidence.general(name))]
+    covered = {
+        other
+        for wording in (evidence.wordings[name] for name in names)
+        for other in (wording.kind_of, *wording.includes, *wording.outranks)
+    }
+    return list(dict.fromkeys([name for name in names if name not in covered] or names))
+
+
+def _hinted(evidence: Evidence) -> list[str]:
+    """The workflows with the most hints."""
+    generals = {wording.kind_of for wording in evidence.wordings.values()}
+    hints = evidence.said("hints")
+    votes = Counter(name for name in hints if name not in generals)
+    if not votes:
+        return _narrow(evidence, [name for name in hints if evidence.kinds(name)])
+    best = [name for name, count in votes.items() if count == max(votes.values())]
+    return _narrow(evidence, best) if len(best) == 1 else best
+
+
+def choose(evidence: Evidence, previous: str | None, *, repeats: bool) -> str | None:
+    """The workflow that the words select, if any. `repeats`: the request says "again"."""
+    asked = evidence.said("phrases") or (evidence.said("phrases", "topic") if repeats else [])
+    # In "now in 2D" and "no 3D inversion, just 2D", the general workflow goes without saying.
+    implied = evidence.said("phrases", "denied") + ([previous] if previous else [])
+    implied = [evidence.general(name) for name in implied]
+    names = _narrow(evidence, asked) or _hinted(evidence)
+    names = names or _narrow(evidence, [kind for name in implied for kind in evidence.kinds(name)])
+    if not names:
+        return None
+    if len(names) > 1:
+        raise UnclearError(f"Which do you want: {evidence.titles(names)}? Ask for one at a time.")
+    name = names[0]
+    if previous and (repeats or not evidence.data_path):
+        earlier = evidence.wordings[previous]
+        if name == earlier.kind_of and previous not in evidence.ruled_out():
+            return previous
+    return name
+
+
+def check_not_denied(evidence: Evidence, name: str) -> None:
+    """Ask back if the request also says not to do what was chosen."""
+    ruled_out = evidence.ruled_out()
+    steps = {step for step in evidence.said("phrases") if evidence.wordings[step].skippable}
+    for denied in sorted(ruled_out & {name, evidence.general(name), *steps}):
+        title = evidence.titles([denied])
+        raise UnclearError(f"The request rules out {title}, yet needs it. Do you want it or not?")
+    kinds = [kind for kind, wording in evidence.wordings.items() if wording.kind_of == name]
+    if ruled_out.intersection(kinds) and (left := [k for k in kinds if k not in ruled_out]):
+        raise UnclearError(f"Which do you want instead: {evidence.titles(left)}?")
+
+
+def what_to_do(evidence: Evidence) -> UnclearError:
+    """The question for a request that selects no workflow."""
+    generals = {wording.kind_of for wording in evidence.wordings.values()}
+    near = [
+        mention.workflow
+        for mention in evidence.mentions
+        if mention.mood != "denied"
+        and not (mention.role == "hints" and mention.workflow in generals)
+    ]
+    if near:
+        return UnclearError(f"Do you want me to run {evidence.titles(near)}? If so, ask by name.")
+    names = [name for name, wording in evidence.wordings.items() if not wording.kind_of]
+    choices = f" I know the words for {evidence.titles(names)}." if names else ""
+    subject = f" with {evidence.data_path}" if evidence.data_path else ""
+    return UnclearError(f"What would you like me to do{subject}?{choices}")

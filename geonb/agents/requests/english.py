@@ -1,0 +1,50 @@
+"""Everyday words, which belong to no workflow."""
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+NUMBERS = {
+    word: float(value)
+    for value, word in enumerate(
+        ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"), start=1
+    )
+} | {"fifteen": 15.0, "twenty": 20.0, "thirty": 30.0, "forty": 40.0, "fifty": 50.0}
+
+PREPOSITIONS = _words("on in of for from to into at under inside across using use")
+DETERMINERS = _words("the a an any my our this that these those all each every some its their")
+
+FUNCTION_WORDS = (
+    PREPOSITIONS
+    | DETERMINERS
+    | _words(
+        """i me we us you your it them they there here what which how where when who whether is
+        are was were be been am do does did have has had can could would should will shall may
+        and or but so then also as with w by via if about through over per than both either
+        please pls plz thanks thank hi hey hello ok okay now just only too again same yet im id
+        ive lets let etc eg ie"""
+    )
+)
+
+# Leaving one of these unused loses nothing, so it is not reported as ignored.
+PLAIN = FUNCTION_WORDS | _words(
+    """run running rerun redo repeat re perform make give get got show tell see look looks like
+    want need go ahead start kick try take keep set put save saved write store send build create
+    generate produce prepare prep compute calculate apply load read open find help up out down
+    followed after afterwards first next finally once more time still instead quick quickly
+    simple standard default usual basic good new last latest previous one
+    data dataset file files folder directory dir path survey surveys line lines profile station
+    stations site sites sounding soundings mt amt bbmt csamt magnetotelluric edi edis impedance
+    impedances field earth ground result results output outputs plot plots figure figures model
+    models analysis workflow step steps everything anything stuff thing things input inputs
+    period periods frequency frequencies freq freqs band range component mode max maximum target
+    limit most number change increase raise reduce bump today curve curves"""
+)
+
+# These steer the reading. A slip in one is mended, and one left unused is reported.
+MEANINGFUL = _words(
+    """without except exclude excluding excluded ignore ignoring skipping remove discard reject
+    never neither nothing cancel above below between under shorter longer higher lower greater
+    second seconds hertz percent metres meters delete erase overwrite approve approval before"""
+)

@@ -1,0 +1,109 @@
+"""Where a request mentions workflows, and whether each mention asks for one."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from geonb.agents.requests.negation import denial
+from geonb.agents.requests.phrases import pattern_of
+from geonb.agents.requests.sentence import Sentence
+from geonb.workflow.wording import Wording
+
+Role = Literal["phrases", "lookalikes", "qualifiers", "hints"]
+
+_WORDS = r"(?: (?!(?:and|then|plus|with|followed|after|through)(?!\S))\w+){0,5}"
+_LATER = (
+    f"(?:before|prior to|ahead of|(?:ready|suitable|enough|fit|ok|prep|prepare) (?:for|to)){_WORDS}"
+)
+_EARLIER = r"(?:last|previous|earlier|latest|finished|existing|yesterdays|already)(?: \w+){0,2}"
+_ABOUT = f"(?:for|of|on|about|from|to|that|which|summari[sz]ing|covering|describing|so){_WORDS}"
+
+
+@dataclass
+class Mention:
+    """Words that a workflow declared. A topic is spoken of, but not asked for."""
+
+    workflow: str
+    role: Role
+    words: frozenset[int]
+    mood: Literal["asked", "denied", "topic"] = "asked"
+
+    @property
+    def span(self) -> range:
+        return range(min(self.words), max(self.words) + 1)
+
+
+def _find(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
+    roles: tuple[Role, ...] = ("lookalikes", "phrases", "qualifiers", "hints")
+    found = [
+        Mention(name, role, frozenset(i for run in match.groups.values() for i in run))
+        for role in roles
+        for name, wording in wordings.items()
+        for phrase in getattr(wording, role)
+        for match in sentence.find(pattern_of(phrase))
+    ]
+    # The longest phrase owns its words, but a hint may share those of a qualifier.
+    kept: list[Mention] = []
+    for mention in sorted(found, key=lambda m: (roles.index(m.role) > 1, -len(m.words))):
+        rivals = [other for other in kept if other.words & mention.words]
+        if all(
+            {other.role, mention.role} == {"qualifiers", "hints"}
+            or (other.words == mention.words and other.role == mention.role != "hints")
+            for other in rivals
+        ):
+            kept.append(mention)
+    return sorted((m for m in kept if m.role != "lookalikes"), key=lambda m: m.span.start)
+
+
+def _continues_denial(
+    sentence: Sentence, last: Mention, mention: Mention, *, is_step: bool, is_first_job: bool
+) -> bool:
+    """Whether the denial of `last` reaches `mention`: it does in "no X or Y", not "no X, Y"."""
+    start, stop = mention.span.start, mention.span.stop
+    link = [key for key in sentence.keys[last.span.stop : start] if key not in ("the", "a", "any")]
+    if link in (["or"], [",", "or"], ["/"]):
+        return True
+    if "qualifiers" in (last.role, mention.role):
+        return link in ([], ["in"], ["it", "in"], ["<path>", "in"])
+    if not is_step or (is_first_job and sentence.after(stop, r"(?:\w+ )?<path>")):
+        return False
+    in_list = link == [","] and sentence.after(stop, "(?:, )?(?:and|or)(?! (?:then|save|write))")
+    return link in (["and"], [",", "and"]) or bool(in_list)
+
+
+def find_mentions(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
+    """The mentions in order, each with its mood."""
+    mentions = _find(sentence, wordings)
+    last: Mention | None = None
+    job: Mention | None = None
+    for mention in mentions:
+        span, is_hint = mention.span, mention.role == "hints"
+        if denied := denial(sentence, span):
+            mention.mood = "denied"
+            mention.words |= set(denied)
+        elif is_hint:
+            continue
+        elif (
+            last
+            and last.mood == "denied"
+            and _continues_denial(
+                sentence,
+                last,
+                mention,
+                is_step=wordings[mention.workflow].skippable,
+                is_first_job=job is None,
+            )
+        ):
+            mention.mood = "denied"
+        elif mention.role == "phrases":
+            about = sentence.before(span.start, _ABOUT)
+            in_clause = job and not {",", ";", ".", "and", "then", "through"}.intersection(
+                sentence.keys[job.span.stop : span.start]
+            )
+            if sentence.before(span.start, f"{_LATER}|{_EARLIER}") or (about and in_clause):
+                mention.mood = "topic"
+            else:
+                job = mention
+        if not is_hint:
+            last = mention
+    return mentions

@@ -1,0 +1,46 @@
+"""Whether the words around a phrase deny it."""
+
+from geonb.agents.requests.sentence import Sentence
+
+_NOT = (
+    "no|not|non|dont|doesnt|didnt|wont|shouldnt|cant|never|neither|nor|nothing|without|w / o|sans"
+    "|skip|skipping|omit|omitting|except|excluding|exclude|minus|avoid|bypass|disable|forget"
+    "|ignore|ignoring|drop|dropping|(?:leave|leaving) (?:out|off)|(?:turn|switch|hold) off"
+    "|instead of|rather than|(?:apart|aside) from|other than|(?:all|everything|anything) but"
+    "|cancel|abort|stop|undo"
+)
+# Removing data leaves them out, but removing an effect is a job to do.
+_DISCARD = (
+    "remove|removing|discard|reject|mask|cut(?: out| off)?|trim|kill|lose|get rid of"
+    "|(?:throw|take|filter|chuck) (?:out|away)"
+)
+_FILLER = (
+    "the|a|an|any|all|to|for|with|on|in|at|of|about|do|doing|run|running|rerun|re|need|want|bother"
+    "|use|using|apply|applying|make|making|write|writing|generate|generating|produce|include|touch"
+    "|even|yet|actually|really|try|be|full|final|html|pdf|more|another|me|give|worry|perform"
+)
+_UNWANTED = (
+    "(?:step )?(?:= )?(?:off|(?:is |are )?(?:not|isnt|arent) (?:needed|required|necessary|wanted)"
+    "|(?:is |are |was |were |has |have |can )?(?:already )?(?:been |be )?"
+    "(?:unnecessary|skipped|excluded|dropped|omitted|disabled)"
+    "|(?:is|are|was|were|has|have|already)(?: already)?(?: been)? (?:done|corrected|applied|removed)"
+    "|can wait)"
+)
+
+
+def denial(
+    sentence: Sentence, span: range, *, of_data: bool = False, filler: str = _FILLER
+) -> list[int]:
+    """The tokens that deny `span`, if any do. `filler` adds to what may stand between them."""
+    negator = f"{_NOT}|{_DISCARD}" if of_data else _NOT
+    pattern = f"(?:{negator})(?: (?:{_FILLER}|{filler})){{0,4}}"
+    if first := sentence.before(span.start, pattern):
+        # "Don't skip it" asks for it.
+        if second := sentence.before(first.start, "(?:not|dont|never|without)(?: to)?"):
+            sentence.used.update(second, first)
+            return []
+        return list(first)
+    verb = sentence.before(span.start, "(?:leave|leaving|take|throw|cut)(?: the)?")
+    if verb and (particle := sentence.after(span.stop, "out|alone|away")):
+        return [*verb, *particle]
+    return list(sentence.after(span.stop, _UNWANTED) or ())

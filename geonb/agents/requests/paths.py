@@ -1,0 +1,187 @@
+"""Telling paths from words, and the data's path from the output's."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from geonb.agents.requests.english import DETERMINERS, FUNCTION_WORDS, PLAIN, PREPOSITIONS
+from geonb.agents.requests.negation import denial
+from geonb.agents.requests.phrases import Vocabulary
+from geonb.agents.requests.sentence import (
+    PATH,
+    QUOTED,
+    Sentence,
+    Token,
+    UnclearError,
+    split_words,
+)
+
+IsSource = Callable[[str], bool]
+
+_CHUNK = re.compile(
+    r"""(?<!\w)(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|“([^”\n]+)”|‘([^’\n]+)’)(?!\w)
+      | </?[a-z][^<>\n]{0,80}>
+      | (?P<bare>(?:(?!->)[^\s,;=<>"“”`→])+)
+      | ->|[<>=]+|\S""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|.+\.(?:py|j)", re.IGNORECASE)
+_NOT_A_PATH = re.compile(
+    r"w/o?|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|[\d.%/]+[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
+    re.IGNORECASE,
+)
+_LONGEST_PROBE = 60  # characters; at four bytes each, still a name that a file system takes
+
+_FOLDER = r"(?: (?:the|a|new))*(?: (?:folder|directory|dir))?(?: (?:called|named))?"
+_WITHIN = r"(?: (?!(?:of|for|from|on|and|then) )\w+){0,4}"
+_SAVE = "save|saved|saving|write|written|writing|put|putting|store|stored|dump|place|send|export"
+_PRODUCTS = "results?|outputs?|plots?|figures?|figs|reports?|everything"
+_SAVED_TO = (
+    f"(?:(?:{_SAVE}){_WITHIN} (?:to|in|into|under|at|as)"
+    f"|(?<!the )(?:{_PRODUCTS})(?: should)?(?: go| goes| going)? (?:to|in|into|under|->)"
+    f"|(?:outputs?|out|outdir|destination)(?: dir| directory| folder| path)?(?: is| =| :)?|o){_FOLDER}"
+)
+_LEADS_TO = f"(?:to|into|->|>|(?:to|as|into) \\w+(?: \\w+)? (?:in|under)){_FOLDER}"
+_APPLIED_TO = (
+    r"(?:apply|applied|do|point|look|go|switch|change|compared?|next)(?: \S+){0,5} (?:in)?to"
+)
+
+
+def _bare(text: str, match: re.Match[str]) -> tuple[int, int]:
+    """The extent of a chunk without the punctuation around it."""
+    start, end = match.span()
+    while start < end and text[start] in "([{'‘":
+        start += 1
+    while start < end and text[end - 1] in ".:!?)]}'’":
+        word = text[start:end]
+        opener = {")": "(", "]": "[", "}": "{"}.get(word[-1])
+        if word.endswith("/..") or (opener and word.count(opener) >= word.count(word[-1])):
+            break
+        end -= 1
+    return start, end
+
+
+def _looks_like_path(word: str) -> bool:
+    if re.fullmatch(r"\$[^\W\d]\w*", word):
+        return True
+    return not _NOT_A_PATH.fullmatch(word) and bool(
+        "/" in word or "\\" in word or _FILE.fullmatch(word)
+    )
+
+
+def _tokens(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Iterator[Token]:
+    chunks = list(_CHUNK.finditer(text))
+    previous = ""
+    for match in chunks:
+        start, end = match.span()
+        key = ""
+        if match["bare"]:
+            start, end = _bare(text, match)
+            word = text[start:end]
+            parts = word.lower().split("/")
+            # A slash also joins words: "xy/yx", "skip this/that".
+            joins_words = all(re.fullmatch(r"\w\w", part) for part in parts) or (
+                vocabulary.terms.issuperset(parts) and previous not in vocabulary.terms
+            )
+            if _looks_like_path(word) and (
+                not joins_words or previous in PREPOSITIONS or _exists(word, is_source)
+            ):
+                key = PATH
+        elif match.lastindex:
+            start, end = match.span(match.lastindex)
+            word = text[start:end]
+            if _looks_like_path(word):
+                key = PATH
+            elif previous in PREPOSITIONS or not vocabulary.terms.issuperset(word.lower().split()):
+                key = QUOTED
+        if key:
+            yield from split_words(text, match.start(), start)
+            yield Token(key, start, end)
+            yield from split_words(text, end, match.end())
+        else:
+            yield from split_words(text, *match.span())
+        previous = match[0].lower()
+
+
+def _exists(name: str, is_source: IsSource) -> bool:
+    return len(name) <= _LONGEST_PROBE and name.isprintable() and is_source(name)
+
+
+def split_request(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Sentence:
+    """Tokens in which each path is one token, so that its words are never read as wording."""
+    tokens = list(_tokens(text, vocabulary, is_source))
+    words = [_bare(text, match) for match in _CHUNK.finditer(text) if match["bare"]]
+    paths = {(token.start, token.end) for token in tokens if token.key == PATH}
+    for n, (start, end) in enumerate(words):
+        word = text[start:end]
+        if (start, end) in paths:
+            # An unquoted path with spaces is recognised if it exists.
+            extents = [
+                (left, right)
+                for left, _ in words[max(0, n - 2) : n + 1]
+                for _, right in reversed(words[n : n + 3])
+            ]
+        elif re.match(r"\w", word) and not word.isdigit() and word.lower() not in vocabulary.known:
+            extents = [(start, end)]
+        else:
+            continue
+        for left, right in extents:
+            if _exists(text[left:right], is_source):
+                tokens = [token for token in tokens if token.end <= left or token.start >= right]
+                tokens.append(Token(PATH, left, right))
+                break
+    return Sentence(text, sorted(tokens, key=lambda token: token.start))
+
+
+def _claim(sentence: Sentence, span: range) -> str:
+    sentence.used.update(span)
+    sentence.keys[span.start : span.stop] = [PATH] * len(span)
+    return sentence.quote(span)
+
+
+def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
+    """Where the results should go."""
+    found = []
+    for index, key in enumerate(sentence.keys):
+        span = range(index, index + 1)
+        if key in (PATH, QUOTED):
+            cue = sentence.before(index, _SAVED_TO)
+            if not cue and not sentence.before(index, _APPLIED_TO):
+                cue = sentence.before(index, _LEADS_TO)
+        elif key in ("out", "output", "results") or (
+            key[0].isalpha() and key not in vocabulary.known
+        ):
+            span = sentence.whole_word(index)
+            named = sentence.key(index - 1) in ("to", "in", "into", "under", "dir", "=", "called")
+            is_format = key in ("disk", "pdf", "html", "csv", "png", "json", "netcdf", "excel")
+            if not named or is_format or not sentence.ends_clause(span.stop):
+                continue
+            cue = sentence.before(index, _SAVED_TO)
+        else:
+            continue
+        if cue and not denial(sentence, range(cue.start, span.stop)):
+            sentence.used.update(i for i in cue if sentence.keys[i] not in vocabulary.terms)
+            found.append(_claim(sentence, span))
+    if len(set(found)) > 1:
+        raise UnclearError(f"Should the results go to “{found[0]}” or to “{found[-1]}”?")
+    return found[0] if found else None
+
+
+def read_source(sentence: Sentence, vocabulary: Vocabulary, is_source: IsSource) -> str | None:
+    """The first path to data; failing that, a quoted name; failing that, a common word in use."""
+    spans = [range(i, i + 1) for i in range(len(sentence.keys)) if i not in sentence.used]
+    for kind in (PATH, QUOTED):
+        for span in spans:
+            if sentence.key(span.start) == kind and not denial(sentence, span):
+                return _claim(sentence, span)
+    for span in spans:
+        # A folder may be called "data", but "the data" and "data quality" do not name it.
+        before, key, after = (sentence.key(span.start + offset) for offset in (-1, 0, 1))
+        if (
+            key in vocabulary.known - FUNCTION_WORDS
+            and before not in DETERMINERS
+            and (before in PREPOSITIONS or (key in PLAIN and before in vocabulary.terms))
+            and (sentence.ends_clause(span.stop) or after in FUNCTION_WORDS)
+            and is_source(sentence.quote(span))
+        ):
+            return _claim(sentence, span)
+    return None

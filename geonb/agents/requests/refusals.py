@@ -1,0 +1,65 @@
+"""What a request's text can never do: destroy, approve, or reach beyond the toolkit."""
+
+from geonb.agents.requests.mentions import Mention
+from geonb.agents.requests.negation import denial
+from geonb.agents.requests.sentence import Sentence, UnclearError
+
+_DESTROY = (
+    "delete|deleting|erase|wipe|purge|destroy|shred|rm|rmdir|overwrite|overwriting|trash|nuke|rename"
+    r"|(?:remove|clear|empty|move|replace|get rid of|clean (?:out|up))(?: (?:the|all|my|of|those|old"
+    r"|raw|original|bad|source|edi|previous)){0,4} (?:files?|folders?|directory|originals|runs|<path>)"
+)
+_APPROVE = (
+    "(?:auto |pre |self )?(?:approve|approved|approving|autoapprove|authori[sz]e|sign off)"
+    "(?: it| them| this| that| everything| all)?(?: yourself| automatically| for me)?"
+    "|(?:skip|bypass|no|without|disable)(?: the| need for| waiting for)? (?:approvals?|confirmation)"
+    "|(?:without|dont|do not|no need to) (?:ask|asking)(?: me)?"
+)
+# A workflow that declares one of these words takes it over.
+_OTHER_FIELDS = (
+    "gravity|gravimetric|bouguer|aeromagnetic|aeromag|magnetometer|magnetics|gpr|radar|lidar|insar"
+    "|magnetic (?:data|survey|anomaly|grid)|migration|migrate|reflection|nmo|avo|fwi|waveform|masw"
+    "|surface waves?|dispersion|earthquakes?|receiver functions?|induced polari[sz]ation|ip"
+    "|chargeability|tem|tdem|aem|airborne|weather|email|e mail|upload|install|sudo"
+)
+
+
+def set_approvals_aside(sentence: Sentence) -> list[range]:
+    """Hide the words of approval, so that they are reported and "no approval" denies nothing."""
+    spans = [match.span for match in sentence.find(_APPROVE)]
+    for span in spans:
+        sentence.keys[span.start : span.stop] = ["<approval>"] * len(span)
+    return spans
+
+
+def refuse(sentence: Sentence, mentions: list[Mention], approvals: list[range]) -> None:
+    """Decline a request that is destructive, out of scope, or only for an approval."""
+    declared = {i for mention in mentions if mention.role != "hints" for i in mention.words}
+    for pattern, reason in (
+        (
+            _DESTROY,
+            "I never delete, move or overwrite files (“{}”). To leave data out, say “drop”.",
+        ),
+        (_OTHER_FIELDS, "Sorry, “{}” is outside what I can do."),
+    ):
+        for match in sentence.find(pattern):
+            if declared.isdisjoint(match.span) and not denial(sentence, match.span):
+                said = reason.format(sentence.quote(match.span))
+                raise UnclearError(f"{said} What else would you like me to do?")
+    # In "approve the inversion", the workflow is what to approve, not what to run.
+    to_approve = r"<approval> (?:the|my|our|that|this|pending|waiting)(?: \w+){0,2}|<approval>"
+    jobs = [
+        mention
+        for mention in mentions
+        if (mention.role, mention.mood) == ("phrases", "asked")
+        and not sentence.before(mention.span.start, to_approve)
+    ]
+    if (
+        approvals
+        and not jobs
+        and not any(m.role == "hints" and m.mood == "asked" for m in mentions)
+    ):
+        raise UnclearError(
+            "I cannot approve anything: only you can, on the approval card or with "
+            "`geonb approve`. Is there something you would like me to prepare?"
+        )
