@@ -5,20 +5,51 @@ x is north, y east and z down; angles run clockwise from north; the time factor 
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import overload
+from fnmatch import fnmatchcase
+from html import escape
+from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
 
 from geonb.earth.findings import Finding
+from geonb.errors import GeonbError, suggest
 from geonb.files.digests import digest_arrays, digest_json
+from geonb.mt.periods import interpolate, within
+from geonb.mt.wording import counted, listed, rounded
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Floats = NDArray[np.float64]
 Complex = NDArray[np.complex128]
 MU_0 = 4e-7 * np.pi
+FIELD_UNIT = 1e3 * MU_0  # one mV/km/nT, in Ω
+MISSING = complex(np.nan, np.nan)
+OFF_DIAGONAL = {"xy": (0, 1), "yx": (1, 0)}
+
+# Every array that runs along frequency: its type, and its shape at one frequency.
+_ARRAYS: dict[str, tuple[type, tuple[int, ...]]] = {
+    "frequency": (float, ()),
+    "z": (complex, (2, 2)),
+    "z_error": (float, (2, 2)),
+    "tipper": (complex, (2,)),
+    "tipper_error": (float, (2,)),
+    "rotation": (float, ()),
+    "tipper_rotation": (float, ()),
+}
 
 
-@dataclass(frozen=True, eq=False)
+class UnknownStationError(GeonbError, KeyError):
+    """A name or pattern that matches no station of the survey."""
+
+    def __init__(self, name: str, known: Sequence[str]) -> None:
+        super().__init__(f"The survey has no station {name!r}", suggest(name, known))
+        self.args = (name, known)  # survives pickling
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Site:
     """One sounding, in the frame that its file stores, from high to low frequency."""
 
@@ -34,6 +65,41 @@ class Site:
     rotation: Floats | None = None  # (n,), azimuth of the x axis of z; None where not stated
     tipper_rotation: Floats | None = None
     file: str = ""  # name of the source file, without its folder
+    stated_name: str = ""  # the name in the file, where `name` has a suffix to make it unique
+    controlled_source: bool = False  # whether the file calls itself CSAMT
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.name, str) or not self.name.strip():
+            raise GeonbError(f"{self.name!r} is not a station name", "Give the name as text")
+        if self.tipper is not None and self.tipper_error is None:
+            object.__setattr__(self, "tipper_error", np.full(np.shape(self.tipper), np.nan))
+        for field, values in self._arrays().items():
+            kind, shape = _ARRAYS[field]
+            array: NDArray[Any] = np.asarray(values, dtype=kind)
+            if array.shape != (wanted := (np.size(self.frequency), *shape)):
+                raise self._error(f"{field} has shape {array.shape}", f"Give it shape {wanted}")
+            if np.isinf(array).any() or (field.endswith("error") and (array < 0).any()):
+                raise self._error(f"{field} holds impossible values", "Write NaN where missing")
+            object.__setattr__(self, field, array)
+        frequency = self.frequency
+        if not (frequency.size and frequency[-1] > 0 and (frequency[1:] < frequency[:-1]).all()):
+            raise self._error("frequencies must be positive and fall", "Sort them, highest first")
+        if (self.latitude is None) != (self.longitude is None):
+            raise self._error("the position has one coordinate", "Give both, or neither")
+        if not (abs(self.latitude or 0) <= 90 and abs(self.longitude or 0) <= 360):
+            raise self._error(
+                f"({self.latitude}, {self.longitude}) is not a latitude and longitude",
+                "Give degrees, or None for both",
+            )
+
+    def _error(self, cause: str, remedy: str) -> GeonbError:
+        return GeonbError(f"Station {self.name}: {cause}", remedy)
+
+    def _arrays(self) -> dict[str, Any]:
+        return {name: array for name in _ARRAYS if (array := getattr(self, name)) is not None}
+
+    def __repr__(self) -> str:
+        return f"<Site {self.name!r}: {self.frequency.size} frequencies, {_span([self])}>"
 
     @property
     def period(self) -> Floats:
@@ -49,13 +115,58 @@ class Site:
         """Impedance phase, (n, 2, 2), in degrees on (-180, 180], not folded."""
         return np.degrees(np.angle(self.z))
 
+    @property
+    def components(self) -> list[str]:
+        """Those of "xy" and "yx" that hold any data: one for a scalar sounding."""
+        held = np.isfinite(self.z).any(axis=0)
+        return [name for name, index in OFF_DIAGONAL.items() if held[index]]
 
-@dataclass(frozen=True, eq=False)
+    def at(self, rows: NDArray[np.bool_]) -> "Site":
+        """The sounding at the frequencies where `rows` is true."""
+        return replace(self, **{name: array[rows] for name, array in self._arrays().items()})
+
+    def interpolate(self, frequency: ArrayLike) -> "Site":
+        """The sounding at other frequencies (Hz), sorted from high to low.
+
+        Z/√f, which is constant over a half-space, is linear in log frequency between
+        neighbours; so are the tipper and the errors. The result is NaN outside the measured
+        band, next to a missing datum, and between data that are stored in different frames.
+        """
+        new = np.unique(np.asarray(frequency, dtype=float))[::-1]
+        if not (new.size and np.isfinite(new).all() and new[-1] > 0):
+            raise self._error("frequencies must be positive numbers", "Give them in Hz")
+        arrays: dict[str, Any] = {"frequency": new}
+        for names, frame, power in (
+            (("z", "z_error", "rotation"), self.rotation, 0.5),
+            (("tipper", "tipper_error", "tipper_rotation"), self.tipper_rotation, 0.0),
+        ):
+            for name, exponent in zip(names, (power, power, 0.0), strict=True):
+                if (values := getattr(self, name)) is not None:
+                    arrays[name] = interpolate(self.frequency, values, new, exponent, frame)
+        return replace(self, **arrays)
+
+    def plot(self, *, figure: "Figure | None" = None) -> "Figure":
+        """Draw apparent resistivity and phase."""
+        return Sites((self,)).plot(figure=figure)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Sites(Sequence[Site]):
     """A survey: a sequence of sites, also by name."""
 
     sites: tuple[Site, ...]
     findings: tuple[Finding, ...] = ()  # what reading had to say, unreadable files included
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sites", tuple(self.sites))
+        object.__setattr__(self, "findings", tuple(self.findings))
+        if not self.sites:
+            raise GeonbError("No station is left in the survey", "Keep at least one")
+        if not all(isinstance(site, Site) for site in self.sites):
+            raise GeonbError("An MT survey holds only MT sites", "Leave out the other data")
+        if len(set(names := self.names)) < len(names):
+            twice = next(name for name in names if names.count(name) > 1)
+            raise GeonbError(f"Two stations are called {twice!r}", "Join them with merge()")
 
     def __len__(self) -> int:
         return len(self.sites)
@@ -63,16 +174,176 @@ class Sites(Sequence[Site]):
     def __iter__(self) -> Iterator[Site]:
         return iter(self.sites)
 
+    def __contains__(self, item: object) -> bool:
+        return item in (self.names if isinstance(item, str) else self.sites)
+
     @property
     def names(self) -> list[str]:
         return [site.name for site in self.sites]
 
-    def __getitem__(self, key):  # to be completed
-        return self.sites[self.names.index(key) if isinstance(key, str) else key]
+    @overload
+    def __getitem__(self, key: int | str) -> Site: ...
+    @overload
+    def __getitem__(self, key: slice) -> "Sites": ...
+    def __getitem__(self, key: int | str | slice) -> "Site | Sites":
+        if isinstance(key, slice):
+            return self._with(self.sites[key])
+        if not isinstance(key, str):
+            return self.sites[key]
+        for site in self.sites:
+            if site.name == key:
+                return site
+        raise UnknownStationError(key, self.names)
+
+    def select(
+        self,
+        *names: str | Iterable[str],
+        period_range: tuple[float | None, float | None] | None = None,
+    ) -> "Sites":
+        """The stations that match names or glob patterns (all, if none is given), in order.
+
+        `period_range` (s, ends included, None for an open end) keeps only those periods.
+        A station with no period in the range is left out, and a finding says so.
+        """
+        wanted = self._matching(names) if names else set(self.names)
+        chosen = [site for site in self if site.name in wanted]
+        if period_range is None:
+            return self._with(chosen)
+        rows = {site.name: within(site.period, *period_range) for site in chosen}
+        kept = [site.at(rows[site.name]) for site in chosen if rows[site.name].any()]
+        if chosen and not kept:
+            raise GeonbError(
+                f"No station has a period in the range {tuple(period_range)} s",
+                f"The data span {_span(chosen)}; give the shorter period first",
+            )
+        if not (lost := [name for name, inside in rows.items() if not inside.any()]):
+            return self._with(kept)
+        message = f"Left out, with no period in the range asked for: {listed(lost)}."
+        remedy = "Widen the period range to include them."
+        return self._with(kept, Finding("info", "outside_period_range", "survey", message, remedy))
+
+    def drop(self, *names: str | Iterable[str]) -> "Sites":
+        """The survey without the stations that match names or glob patterns."""
+        unwanted = self._matching(names)
+        return self._with([site for site in self if site.name not in unwanted])
+
+    def merge(self, *others: "Sites | Site") -> "Sites":
+        """One survey of all the stations. A repeated name gets a suffix, and a finding."""
+        sites, findings = list(self.sites), list(self.findings)
+        for other in others:
+            if not isinstance(other, Site | Sites):
+                raise GeonbError(
+                    f"A {type(other).__name__} cannot be merged into an MT survey",
+                    "Give what geonb.read returns for MT files",
+                )
+            sites += other.sites if isinstance(other, Sites) else [other]
+            findings += other.findings if isinstance(other, Sites) else []
+        return gather(sites, dict.fromkeys(findings))
+
+    def _matching(self, patterns: Iterable[str | Iterable[str]]) -> set[str]:
+        known, found = self.names, set()
+        for item in patterns:
+            for pattern in [item] if isinstance(item, str) or not np.iterable(item) else item:
+                text = str(pattern)
+                matches = [text] if text in known else [n for n in known if fnmatchcase(n, text)]
+                if not matches:
+                    raise UnknownStationError(text, known)
+                found.update(matches)
+        return found
+
+    def _with(self, sites: Sequence[Site], *more: Finding) -> "Sites":
+        """These sites, without the findings about files that have left the survey."""
+        gone = {site.file for site in self} - {site.file for site in sites}
+        return Sites(tuple(sites), (*(f for f in self.findings if f.where not in gone), *more))
 
     def fingerprints(self) -> dict[str, str]:
         """A digest of each site's name and numbers. Approvals rest on it: never change it."""
         return {site.name: _fingerprint(site) for site in self.sites}
+
+    def table(self) -> pd.DataFrame:
+        """One row per station. `completeness` is the share of Zxy and Zyx that is present."""
+        rows = [
+            {
+                "station": site.name,
+                "file": site.file,
+                "latitude": site.latitude,
+                "longitude": site.longitude,
+                "elevation": site.elevation,
+                "frequencies": site.frequency.size,
+                "period_min": site.period[0],
+                "period_max": site.period[-1],
+                "completeness": np.isfinite(site.z[:, [0, 1], [1, 0]]).mean(),
+                "tipper": site.tipper is not None and bool(np.isfinite(site.tipper).any()),
+            }
+            for site in self
+        ]
+        return pd.DataFrame(rows).astype(dict.fromkeys(["latitude", "longitude", "elevation"], float))
+
+    def plot(self, *, figure: "Figure | None" = None) -> "Figure":
+        """Draw the soundings, or pseudosections when there are too many for one page."""
+        from geonb.display.style import figure_style
+        from geonb.mt.plots.pseudosections import pseudosections
+        from geonb.mt.plots.soundings import MOST_PANELS, soundings
+
+        with figure_style():
+            if len(self) <= MOST_PANELS:
+                return soundings(self, figure=figure)
+            return pseudosections(self, figure=figure)
+
+    def __repr__(self) -> str:
+        return f"<Sites: {counted(len(self), 'station')}, {_span(self)}>"
+
+    def _repr_html_(self) -> str:
+        formats: dict[Any, Any] = dict.fromkeys(["latitude", "longitude"], "{:.5f}".format)
+        formats |= {"completeness": "{:.0%}".format, "tipper": {True: "yes", False: "no"}.get}
+        table = self.table().to_html(
+            index=False, border=0, max_rows=40, na_rep="", formatters=formats,
+            float_format="{:.5g}".format,
+        )  # fmt: skip
+        notes = "".join(
+            f"<li><b>{finding.severity}</b> · {escape(finding.where)}: "
+            f'{escape(finding.message)} <span style="opacity:.7">{escape(finding.remedy)}</span></li>'
+            for finding in self.findings
+        )
+        return (
+            '<div class="tex2jax_ignore mathjax_ignore" style="color:inherit;overflow-x:auto">'
+            f"<p><b>MT survey</b> · {counted(len(self), 'station')}, {_span(self)}</p>"
+            f'{table}<ul style="font-size:.9em">{notes}</ul></div>'
+        )
+
+
+def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
+    """A survey in which the second station called A is renamed A_2, the third A_3, and so on."""
+    sites = list(sites)
+    taken = {site.name for site in sites}
+    namesakes: dict[str, list[Site]] = {}
+    for index, site in enumerate(sites):
+        if earlier := namesakes.setdefault(site.name, []):
+            number = len(earlier) + 1
+            while (name := f"{site.name}_{number}") in taken:
+                number += 1
+            taken.add(name)
+            sites[index] = replace(site, name=name, stated_name=site.stated_name or site.name)
+        earlier.append(sites[index])
+    renamed = [
+        Finding(
+            "info",
+            "repeated_name",
+            name,
+            f"{len(group)} soundings are called {name}: "
+            + listed([f"{s.file or 'one in memory'} is {s.name}" for s in group], most=12)
+            + ".",
+            "Use these names in edits. Change DATAID if they are different stations.",
+        )
+        for name, group in namesakes.items()
+        if len(group) > 1
+    ]
+    return Sites(tuple(sites), (*findings, *renamed))
+
+
+def _span(sites: Iterable[Site]) -> str:
+    period = np.concatenate([site.period for site in sites])
+    return f"periods {rounded(period.min())} to {rounded(period.max())} s"
 
 
 def _fingerprint(site: Site) -> str:

@@ -1,0 +1,148 @@
+"""What an EDI file says about a station. Odd metadata never blocks the numbers."""
+
+import math
+import re
+from dataclasses import dataclass, field
+
+from geonb.mt.formats.edi_blocks import Block, EdiFile, number
+
+_FOOT = 0.3048
+_PART = r"\d+(?:[.,]\d*)?"
+_ANGLE = re.compile(
+    rf"([NSEW]?)\s*([+-]?)\s*({_PART})(?:[\s:°º]+({_PART})(?:[\s:'′]+({_PART}))?)?"
+    r"[\s°º'′\"″]*([NSEW]?)"
+)
+_MINUS_SIGN = re.compile(r"sign[ _]?convention[ \t]*[=:][ \t\"]*(?:e(?:xp)?[ ^({]*)?-", re.I)
+_CSAMT = re.compile(r"\bCSAMT\b", re.I)
+_PLACE_IT = "Write the station's position as LAT and LONG under >HEAD."
+
+Position = tuple[float, float]
+
+
+@dataclass
+class Header:
+    """The blocks that precede a data section."""
+
+    head: Block = field(default_factory=lambda: Block("HEAD", "", 1))
+    info: Block = field(default_factory=lambda: Block("INFO", "", 1))
+    layout: Block = field(default_factory=lambda: Block("=DEFINEMEAS", "", 1))
+    sensors: list[Block] = field(default_factory=list)
+
+    @property
+    def declares_minus_sign(self) -> bool:
+        """Whether the file says that its time factor is exp(-iωt)."""
+        return self._mentions("convention", _MINUS_SIGN)
+
+    @property
+    def declares_ohms(self) -> bool:
+        return self.head.options.get("UNITS", "").lower() in ("ohm", "ohms")
+
+    @property
+    def declares_csamt(self) -> bool:
+        return self._mentions("csamt", _CSAMT)
+
+    def _mentions(self, word: str, pattern: re.Pattern[str]) -> bool:
+        text = self.head.text + self.info.text
+        return word in text.lower() and bool(pattern.search(text))  # the first test is for speed
+
+    def sensor(self, identifier: str) -> dict[str, str]:
+        """The options of the HMEAS or EMEAS line with this ID; none if there is no such line."""
+        wanted = number(identifier) or identifier
+        for block in self.sensors:
+            stated = block.options.get("ID", "")
+            if stated and (number(stated) or stated) == wanted:
+                return block.options
+        return {}
+
+    def azimuth(self) -> float:
+        """Where the first Hx sensor points, in degrees; 0 if that is not stated."""
+        for block in self.sensors:
+            if block.options.get("CHTYPE", "").upper() == "HX":
+                return finite(block.options.get("AZM")) or 0.0
+        return 0.0
+
+    def metres(self, text: str | None, block: Block) -> float | None:
+        """A length in the units that `block`, or else >HEAD, declares."""
+        written = re.fullmatch(r"(.*?) ?(m|ft|feet)?", (text or "").lower()[:40], re.S)
+        if not written or (length := finite(written[1])) is None:
+            return None
+        units = written[2] or block.options.get("UNITS") or self.head.options.get("UNITS", "")
+        return length * _FOOT if units.lower() in ("ft", "feet") else length
+
+
+def finite(text: str | None) -> float | None:
+    """An option as a number, or None if it is absent, odd or the mark for a missing value."""
+    value = number(text or "")
+    return value if value is not None and abs(value) < 1e30 else None
+
+
+def degrees(text: str, hemispheres: str) -> float | None:
+    """An angle written as decimal degrees or as D:M:S, with a sign or one of `hemispheres`."""
+    if (plain := number(text)) is not None:
+        return plain if math.isfinite(plain) else None
+    match = _ANGLE.fullmatch(" ".join(text[:60].upper().replace("−", "-").split()))
+    if not match or (letter := match[1] + match[6]) not in ("", *hemispheres):
+        return None
+    whole, minutes, seconds = (number(part or "0") or 0.0 for part in match.group(3, 4, 5))
+    if minutes > 60 or seconds > 60:
+        return None
+    # The sign comes from the text, because -0 degrees has none as a number.
+    sign = -1 if match[2] == "-" or letter in ("S", "W") else 1
+    return sign * (whole + minutes / 60 + seconds / 3600)
+
+
+def read_position(edi: EdiFile, header: Header) -> Position | None:
+    """Latitude and longitude from >HEAD, or else from >=DEFINEMEAS, or else from >INFO."""
+    placeholder = False
+    for block, prefix in ((header.head, ""), (header.layout, "REF"), (header.info, "")):
+        north, east = (
+            next(filter(None, (block.options.get(prefix + key) for key in keys)), "")
+            for keys in (("LAT", "LATITUDE"), ("LONG", "LON", "LONGITUDE"))
+        )
+        if not (north or east):
+            continue
+        latitude, longitude = degrees(north, "NS"), degrees(east, "EW")
+        if latitude is None or longitude is None or abs(latitude) > 90 or abs(longitude) > 360:
+            message = (
+                f"The position in >{block.name}, {north[:30]!r} and {east[:30]!r}, is not a "
+                "latitude and longitude, and is not used."
+            )
+            edi.note("warning", "unreadable_position", message, _PLACE_IT)
+        elif latitude == longitude and abs(latitude) < 1.02:  # 0:00:00, 1:00:00 or 1:01:01
+            placeholder = True
+        else:
+            if block is not header.head:
+                message = f">HEAD gives no position, so the one in >{block.name} is used."
+                edi.note("info", "position_source", message, "Nothing, if that is the station's.")
+            return latitude, longitude - 360 if longitude > 180 else longitude
+    if placeholder:
+        message = "The position is a placeholder, such as 0°, 0°, and is not used."
+        edi.note("info", "placeholder_position", message, _PLACE_IT)
+    return None
+
+
+def read_elevation(edi: EdiFile, header: Header, located: bool) -> float | None:
+    """Elevation in m. Zero beside a placeholder position is a placeholder too."""
+    for block, key in ((header.head, "ELEV"), (header.layout, "REFELEV")):
+        if not (text := block.options.get(key)):
+            continue
+        elevation = header.metres(text, block)
+        if elevation is not None and elevation != edi.empty and abs(elevation) < 12_000:
+            return elevation if elevation or located else None
+        message = f"{key}={text[:30]!r} is not an elevation, and is not used."
+        edi.note("info", "unreadable_elevation", message, "Write it in metres.")
+    return None
+
+
+def offset_position(header: Header, section: Block, origin: Position) -> Position:
+    """The middle of a section's Ex dipole, from its offsets north and east of `origin`."""
+    from pyproj import Geod
+
+    dipole = header.sensor(section.options.get("EX", ""))
+    north, east = (
+        sum(header.metres(dipole.get(key), header.layout) or 0.0 for key in ends) / 2
+        for ends in (("X", "X2"), ("Y", "Y2"))
+    )
+    azimuth, distance = math.degrees(math.atan2(east, north)), math.hypot(north, east)
+    longitude, latitude, _ = Geod(ellps="WGS84").fwd(origin[1], origin[0], azimuth, distance)
+    return float(latitude), float(longitude)
