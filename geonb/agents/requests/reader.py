@@ -110,7 +110,8 @@ def _read(
     elif not data_path and not settings and not band:
         # With no data in sight, "check my spelling" and "what is X?" are not orders.
         outright = evidence.said("phrases") or repeats
-        if sentence.after(0, _EXPLAIN) if outright else ignored:
+        one_word = all(len(m.words) == 1 for m in evidence.mentions if m.role == "hints")
+        if sentence.after(0, _EXPLAIN) if outright else (ignored and one_word):
             raise what_to_do(evidence)
     return Reading(workflow, data_path, output_dir, band, tuple(skipped), settings, tuple(ignored))
 
