@@ -1,1 +1,5 @@
-"""Synthetic surveys."""
+"""Synthetic surveys with a known truth, in real file formats."""
+
+from geonb.examples.mt import mt_profile, mt_truth
+
+__all__ = ["mt_profile", "mt_truth"]

@@ -35,6 +35,8 @@ def interpolate(
     `frequency` falls. The result is NaN outside its range, and between two frequencies whose
     `frame` angles differ.
     """
+    first = np.diff(frequency, prepend=np.inf) < 0
+    frequency, values = frequency[first], values[first]
     index = np.arange(frequency.size)
     old, wanted = -np.log(frequency), -np.log(new)
     place = np.interp(wanted, old, index)
@@ -45,7 +47,7 @@ def interpolate(
     before, after = np.floor(place).astype(int), np.ceil(place).astype(int)
     known = measured | ((wanted > old[0]) & (wanted < old[-1]))
     if frame is not None:
-        known &= measured | np.isclose(frame[before], frame[after], equal_nan=True)
+        known &= measured | np.isclose(frame[first][before], frame[first][after], equal_nan=True)
     level = values.T / frequency**power
     share = place - before
     result = ((1 - share) * level[..., before] + share * level[..., after]) * new**power

@@ -57,7 +57,7 @@ class Site:
     latitude: float | None  # degrees; None where the file gives none, or a placeholder
     longitude: float | None
     elevation: float | None  # m
-    frequency: Floats  # (n,), Hz, falling
+    frequency: Floats  # (n,), Hz, falling; where one repeats, its first row holds the data
     z: Complex  # (n, 2, 2), Ω, NaN where missing
     z_error: Floats  # (n, 2, 2), standard error in Ω, NaN where not given
     tipper: Complex | None = None  # (n, 2), None where not recorded
@@ -82,7 +82,7 @@ class Site:
                 raise self._error(f"{field} holds impossible values", "Write NaN where missing")
             object.__setattr__(self, field, array)
         frequency = self.frequency
-        if not (frequency.size and frequency[-1] > 0 and (frequency[1:] < frequency[:-1]).all()):
+        if not (frequency.size and frequency[-1] > 0 and (frequency[1:] <= frequency[:-1]).all()):
             raise self._error("frequencies must be positive and fall", "Sort them, highest first")
         if (self.latitude is None) != (self.longitude is None):
             raise self._error("the position has one coordinate", "Give both, or neither")
@@ -120,6 +120,14 @@ class Site:
         """Those of "xy" and "yx" that hold any data: one for a scalar sounding."""
         held = np.isfinite(self.z).any(axis=0)
         return [name for name, index in OFF_DIAGONAL.items() if held[index]]
+
+    @property
+    def band(self) -> tuple[int, int]:
+        """The first and last rows that hold data, because files pad with empty ones."""
+        held = np.isfinite(self.z).any(axis=(1, 2))
+        if self.tipper is not None:
+            held |= np.isfinite(self.tipper).any(axis=1)
+        return int(held.argmax()), held.size - 1 - int(held[::-1].argmax())
 
     def at(self, rows: NDArray[np.bool_]) -> "Site":
         """The sounding at the frequencies where `rows` is true."""
@@ -270,14 +278,16 @@ class Sites(Sequence[Site]):
                 "longitude": site.longitude,
                 "elevation": site.elevation,
                 "frequencies": site.frequency.size,
-                "period_min": site.period[0],
-                "period_max": site.period[-1],
+                "period_min": site.period[site.band[0]],
+                "period_max": site.period[site.band[1]],
                 "completeness": np.isfinite(site.z[:, [0, 1], [1, 0]]).mean(),
                 "tipper": site.tipper is not None and bool(np.isfinite(site.tipper).any()),
             }
             for site in self
         ]
-        return pd.DataFrame(rows).astype(dict.fromkeys(["latitude", "longitude", "elevation"], float))
+        return pd.DataFrame(rows).astype(
+            dict.fromkeys(["latitude", "longitude", "elevation"], float)
+        )
 
     def plot(self, *, figure: "Figure | None" = None) -> "Figure":
         """Draw the soundings, or pseudosections when there are too many for one page."""
@@ -342,7 +352,7 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
 
 
 def _span(sites: Iterable[Site]) -> str:
-    period = np.concatenate([site.period for site in sites])
+    period = np.concatenate([site.period[[*site.band]] for site in sites])
     return f"periods {rounded(period.min())} to {rounded(period.max())} s"
 
 

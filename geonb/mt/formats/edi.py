@@ -18,7 +18,9 @@ from geonb.mt.wording import counted, listed, rounded
 FREQUENCY_RANGE = (1e-9, 1e9)  # Hz
 MAX_SECTIONS = 500
 _SNIFFED_BYTES = 65_536
-_HEAD = re.compile(rb"(?:^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?|[\r\n])[ \t]{0,80}>[ \t]?HEAD\b", re.I)
+_HEAD = re.compile(
+    rb"(?:^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?|[\r\n])[ \t]{0,80}>[ \t]?HEAD\b", re.I
+)
 _BODY = re.compile(rb"[\r\n][ \t]{0,80}>[ \t]?(?:INFO|=DEFINEMEAS|=MTSECT|=SPECTRASECT|FREQ)", re.I)
 
 
@@ -204,7 +206,7 @@ def _blank_fillers(edi: EdiFile, response: Response) -> None:
 
 
 def _sort(edi: EdiFile, response: Response) -> None:
-    """Order the rows from high to low frequency, with one row for each."""
+    """Order the rows from high to low frequency. Of rows at one frequency, the best is first."""
     frequency = response.frequency
     valid = (frequency >= FREQUENCY_RANGE[0]) & (frequency <= FREQUENCY_RANGE[1])
     if not valid.any():
@@ -218,10 +220,20 @@ def _sort(edi: EdiFile, response: Response) -> None:
     doubt = np.nan_to_num(variance / (np.abs(z) ** 2 + 1e-100), nan=1e100).sum(axis=1)
     rows = np.lexsort((doubt, np.isnan(z).sum(axis=1), -frequency))
     rows = rows[valid[rows]]
-    if (again := np.diff(frequency[rows], prepend=np.inf) == 0).any():
-        which = listed([rounded(value) for value in np.unique(frequency[rows[again]])])
-        message = f"{which} Hz stands more than once; the estimate with the smaller error is used."
-        edi.note("warning", "repeated_frequency", message, "Remove the one you do not trust.")
     for column in fields(response):
         if (values := getattr(response, column.name)) is not None:
-            setattr(response, column.name, values[rows[~again]])
+            setattr(response, column.name, values[rows])
+    again = np.diff(response.frequency, prepend=np.inf) == 0
+    if (rivals := again & np.isfinite(response.z).any(axis=(1, 2))).any():
+        which = listed([rounded(value) for value in np.unique(response.frequency[rivals])])
+        message = (
+            f"There is more than one estimate at {which} Hz. The one with the smaller error is "
+            "used, and the other is treated as missing."
+        )
+        edi.note("warning", "repeated_frequency", message, "Remove the one you do not trust.")
+        response.z[rivals], response.z_variance[rivals] = MISSING, np.nan
+        response.tipper[rivals], response.tipper_variance[rivals] = MISSING, np.nan
+    elif again.any():
+        which = listed([rounded(value) for value in np.unique(response.frequency[again])])
+        message = f"FREQ repeats {which} Hz in rows that hold no impedance."
+        edi.note("info", "repeated_frequency", message, "Nothing: the rows are padding.")

@@ -99,7 +99,7 @@ def read_position(edi: EdiFile, header: Header) -> Position | None:
             next(filter(None, (block.options.get(prefix + key) for key in keys)), "")
             for keys in (("LAT", "LATITUDE"), ("LONG", "LON", "LONGITUDE"))
         )
-        if not (north or east):
+        if not (north or east) or (block is header.info and not (north and east)):
             continue
         latitude, longitude = degrees(north, "NS"), degrees(east, "EW")
         if latitude is None or longitude is None or abs(latitude) > 90 or abs(longitude) > 360:

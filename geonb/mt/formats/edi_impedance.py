@@ -51,7 +51,9 @@ def read_impedance(edi: EdiFile, section: Block, blocks: list[Block]) -> Respons
     tipper = np.column_stack([table.complex(f"T{axis}") for axis in "XY"])
     tipper_variance = np.column_stack([table.column(f"T{axis}VAR") for axis in "XY"])
     tipper_rotation = table.rotation("TROT", "TXR", "TYR")
-    return Response(table.frequency, z, variance, tipper, tipper_variance, rotation, tipper_rotation)
+    return Response(
+        table.frequency, z, variance, tipper, tipper_variance, rotation, tipper_rotation
+    )
 
 
 def _key(name: str) -> str:

@@ -32,8 +32,16 @@ def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9) -> str:
         place += [f"LAT={_sexagesimal(site.latitude)}", f"LONG={_sexagesimal(site.longitude)}"]
     if site.elevation is not None:
         place.append(f"ELEV={site.elevation:.3f}")
-    sensors = {kind: line for kind, line in _SENSORS.items() if kind != "HZ" or site.tipper is not None}
-    head = [f'DATAID="{name}"', 'FILEBY="geonb"', *place, 'STDVERS="SEG 1.0"', f"EMPTY={_EMPTY:.1E}"]
+    sensors = {
+        kind: line for kind, line in _SENSORS.items() if kind != "HZ" or site.tipper is not None
+    }
+    head = [
+        f'DATAID="{name}"',
+        'FILEBY="geonb"',
+        *place,
+        'STDVERS="SEG 1.0"',
+        f"EMPTY={_EMPTY:.1E}",
+    ]
     notes = [*info, "SIGNCONVENTION=exp(+iwt)", "The sensor layout below is nominal."]
     if site.controlled_source:
         notes.append("METHOD=CSAMT")

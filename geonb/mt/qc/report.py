@@ -1,0 +1,133 @@
+"""The quality report. Its table of stations, counts and rejections all come from its flags."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from geonb.earth.edits import Edit, Edits
+from geonb.earth.findings import Finding
+from geonb.mt.qc.flags import CODES, Flag, curves
+from geonb.mt.sites import Site, Sites
+from geonb.mt.wording import counted
+
+_WHOLE_STATION = ("misplaced_station", "repeated_station")
+_WHY_REJECTED = {
+    "near_field": "Near field: resistivity rises with period and phase is near 0°",
+    "large_error": "The error leaves phase and resistivity barely determined",
+    "out_of_quadrant": "The phase is outside its quadrant by more than twice its error",
+    "outlier": "Far from the smooth trend of its neighbours",
+    "phase_slope": "Phase disagrees grossly with the slope of apparent resistivity",
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class QualityReport:
+    """A datum is Zxy or Zyx at one period; a tensor is a period with at least one of them."""
+
+    flags: pd.DataFrame  # one row per flagged datum and reason
+    stations: pd.DataFrame  # one row per station
+    findings: tuple[Finding, ...]  # without those of reading
+    edits: Edits  # proposed: corrections first, then rejections
+    counts: dict[str, int]
+
+    def __repr__(self) -> str:
+        counts = self.counts
+        return (
+            f"<QualityReport: {counted(counts['stations'], 'station')}, {counts['flagged']:,} of "
+            f"{counts['data']:,} data flagged, {counts['rejected']:,} proposed for rejection>"
+        )
+
+
+def flags_table(flags: Iterable[Flag]) -> pd.DataFrame:
+    table = pd.DataFrame(list(flags), columns=list(Flag._fields))
+    return table.astype({"period": float, "rejected": bool})
+
+
+def stations_table(sites: Sites, flags: Iterable[Flag]) -> pd.DataFrame:
+    """Counts of data by station. `kept` is what is neither missing nor rejected."""
+    by_station = defaultdict(list)
+    for flag in flags:
+        by_station[flag.station].append(flag)
+    return pd.DataFrame([_station_row(site, by_station[site.name]) for site in sites])
+
+
+def _station_row(site: Site, flags: list[Flag]) -> dict[str, object]:
+    found = curves(site)
+    by_code = Counter(flag.code for flag in flags)
+    present = sum(curve.period.size for curve in found)
+    rejected = len({(flag.period, flag.component) for flag in flags if flag.rejected})
+    errors = np.array([error for curve in found for error in curve.error if error >= 0])
+    share = (present - rejected) / present if present else 0.0
+    whole = next((f.code for f in flags if f.rejected and f.code in _WHOLE_STATION), "")
+    doubted = {
+        (flag.period, flag.component)
+        for flag in flags
+        if flag.rejected or flag.code in ("phase_slope", "out_of_quadrant")
+    }
+    return {
+        "station": site.name,
+        "verdict": whole.removesuffix("_station") or _verdict(present, rejected, len(doubted)),
+        "data": present + by_code["missing"],
+        "flagged": len({(flag.period, flag.component) for flag in flags}),
+        "rejected": rejected,
+        "kept": present - rejected,
+        "share_kept": share,
+        "median_error": float(np.median(errors)) if errors.size else np.nan,
+        "tensors": len({period for curve in found for period in curve.period.tolist()}),
+        "tensors_out_of_quadrant": len({f.period for f in flags if f.code == "out_of_quadrant"}),
+        **{code: by_code[code] for code in CODES},
+    }
+
+
+def _verdict(present: int, rejected: int, doubted: int) -> str:
+    if present - rejected < min(3, max(present, 1)):
+        return "unusable"
+    if rejected > 0.4 * present:
+        return "poor"
+    return "fair" if doubted > 0.15 * present else "good"
+
+
+def survey_counts(stations: pd.DataFrame) -> dict[str, int]:
+    totals = stations.drop(columns=["station", "verdict", "share_kept", "median_error"]).sum()
+    return {
+        "stations": len(stations),
+        "stations_kept": int((stations.kept > 0).sum()),
+        **{str(name): int(total) for name, total in totals.items()},
+    }
+
+
+def rejections(sites: Sites, flags: Iterable[Flag]) -> list[Edit]:
+    """Rows that reject exactly the data flagged as rejected, in as few ranges as reasons allow."""
+    by_station = defaultdict(list)
+    for flag in flags:
+        if flag.rejected:
+            by_station[flag.station].append(flag)
+    return [row for site in sites for row in _station_rejections(site, by_station[site.name])]
+
+
+def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
+    # A station rejected whole keeps its own rows too, so deleting that one row leaves it cleaned.
+    whole = {flag.code: flag.reason for flag in flags if flag.code in _WHOLE_STATION}
+    rows = [
+        Edit("reject", site.name, reason=why, origin=f"qc:{code}") for code, why in whole.items()
+    ]
+    for curve in curves(site):
+        covered: set[float] = set()
+        ranges = []
+        for code, why in _WHY_REJECTED.items():
+            hit = {f.period for f in flags if f.code == code and f.component == curve.component}
+            for inside, group in groupby(curve.period.tolist(), key=hit.__contains__):
+                if inside and not covered.issuperset(run := list(group)):
+                    low, high = (float(f"{end:.6g}") for end in (run[0], run[-1]))
+                    ranges.append(
+                        Edit(
+                            "reject", site.name, curve.component, low, high, None, why, f"qc:{code}"
+                        )
+                    )
+            covered |= hit
+        rows += sorted(ranges, key=lambda row: row.low or 0)
+    return rows

@@ -1,0 +1,136 @@
+"""Checks of one station's data: gaps, errors, quadrant, outliers, and phase against slope."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from geonb.mt.qc.dplus import dplus_residual
+from geonb.mt.qc.flags import Curve, Flag, Mask, curves
+from geonb.mt.qc.near_field import near_field
+from geonb.mt.sites import OFF_DIAGONAL, Complex, Floats, Site
+
+_FLOOR = 0.02  # share of |Z| below which stated errors are not believed
+_SIGNIFICANT = 4.0  # errors; noise exceeds this in one complex datum of 3,000
+_SYSTEMATIC = np.radians(4.0)  # a band's misfit below this is too small to matter
+_BAND = 0.5  # decades either side of a datum
+_FEWEST_FOR_SCATTER = 8
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    max_relative_error: float
+    min_outlier: float
+    max_phase_misfit: float
+
+
+def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
+    """The station's flags, and the scatter of its data as a share of |Z| (NaN if unknown)."""
+    flags, scatters = _missing(site), []
+    found = curves(site)
+    for curve, near in zip(found, near_field(site, found), strict=True):
+        reason = (
+            "Apparent resistivity rises in step with period and phase falls towards 0°: "
+            "the source is too near for a plane wave"
+        )
+        flags += curve.at(near).flags("near_field", reason, True)
+        vague = curve.error > limits.max_relative_error
+        reasons = [
+            f"The error is {error:.0%} of |Z|, so phase and resistivity are barely determined"
+            for error in curve.error[vague]
+        ]
+        flags += curve.at(vague).flags("large_error", reasons, True)
+        outside, beyond_doubt = _out_of_quadrant(curve)
+        reasons = [
+            _quadrant_reason(curve.component, phase, certain)
+            for phase, certain in zip(curve.phase[outside], beyond_doubt[outside], strict=True)
+        ]
+        flags += curve.at(outside).flags("out_of_quadrant", reasons, beyond_doubt[outside])
+        if (usable := ~(near | vague | beyond_doubt)).sum() >= 3:
+            inconsistent, scatter = _against_layered_earth(curve.at(usable), limits)
+            flags += inconsistent
+            scatters.append(scatter)
+    return flags, float(np.fmax.reduce(scatters, initial=np.nan))
+
+
+def _missing(site: Site) -> list[Flag]:
+    """Gaps in the measured components. One that was never measured has none."""
+    reason = "The file holds no estimate at this period"
+    return [
+        Flag(site.name, period, name, "missing", reason, False)
+        for name in site.components
+        for period in np.setdiff1d(
+            site.period, site.period[np.abs(site.z[:, *OFF_DIAGONAL[name]]) > 0]
+        ).tolist()
+    ]
+
+
+def _out_of_quadrant(curve: Curve) -> tuple[Mask, Mask]:
+    """Which phases lie outside 0 to 90°, and which of those by more than twice their error."""
+    excess = np.abs(np.angle(curve.z * np.exp(-0.25j * np.pi))) - np.pi / 4
+    return excess > 1e-9, excess > 2 * np.fmax(curve.error, _FLOOR)
+
+
+def _quadrant_reason(component: str, phase: float, certain: bool) -> str:
+    if component == "xy":
+        where = f"The phase, {phase:.1f}°, is outside 0° to 90°"
+    else:
+        where = f"The phase, {phase % 360 - 180:.1f}°, is outside -180° to -90°"
+    if certain:
+        return f"{where}, which takes noise, a nearby source or strongly 3D currents"
+    return f"{where}, but within twice its error"
+
+
+def _against_layered_earth(curve: Curve, limits: Thresholds) -> tuple[list[Flag], float]:
+    """Split the misfit of the best layered earth into lone jumps and whole bands."""
+    error = np.fmax(curve.error, _FLOOR)
+    residual = dplus_residual(curve.period, curve.z, error)
+    if residual.size < _FEWEST_FOR_SCATTER:
+        return _phase_slope(curve, residual, error, limits), np.nan
+    jump = residual - _median_of_neighbours(residual)
+    # For complex Gaussian noise the median of |jump| is about 1.35 standard deviations.
+    scatter = float(np.median(np.abs(jump))) / 1.35
+    # Where errors are understated, scatter sets the bar, but never above a factor of e in ρa.
+    bar = np.maximum(
+        _SIGNIFICANT * error, max(limits.min_outlier, min(_SIGNIFICANT * scatter, 0.5))
+    )
+    outlier = np.minimum(np.abs(jump), np.abs(residual)) > bar
+    reasons = [
+        f"Apparent resistivity is {np.exp(2 * off.real):.2g} times, and phase {np.degrees(off.imag):+.0f}° "
+        "from, the trend of its neighbours; induction varies smoothly with period"
+        for off in jump[outlier]
+    ]
+    flags = curve.at(outlier).flags("outlier", reasons, True)
+    curve, error = curve.at(~outlier), np.maximum(error[~outlier], scatter)
+    if error.size >= 3:
+        if outlier.any():
+            residual = dplus_residual(curve.period, curve.z, error)
+        flags += _phase_slope(curve, residual, error, limits)
+    return flags, scatter
+
+
+def _median_of_neighbours(values: Complex) -> Complex:
+    """Over the four nearest other data."""
+    index = np.arange(values.size)
+    window = np.clip(index - 2, 0, values.size - 5)[:, None] + np.arange(5)
+    others = values[window[window != index[:, None]].reshape(-1, 4)]
+    median: Complex = np.median(others.real, axis=1) + 1j * np.median(others.imag, axis=1)
+    return median
+
+
+def _phase_slope(curve: Curve, residual: Complex, error: Floats, limits: Thresholds) -> list[Flag]:
+    """Flag the data in bands whose mean misfit is both significant and large enough to matter."""
+    decades, index = np.log10(curve.period), np.arange(residual.size)
+    near = (np.abs(decades - decades[:, None]) <= _BAND) | (np.abs(index - index[:, None]) <= 1)
+    weights = near / error**2
+    mean = np.abs(weights @ residual) / weights.sum(axis=1)
+    band = mean > np.maximum(_SYSTEMATIC, _SIGNIFICANT / np.sqrt(weights.sum(axis=1)))
+    size = np.abs(residual)
+    flagged = band & (size > _SYSTEMATIC)
+    severe = (np.minimum(size, mean) > np.radians(limits.max_phase_misfit)) & (size > 2 * error)
+    reasons = [
+        f"Phase disagrees with the slope of apparent resistivity: the nearest layered earth is "
+        f"{np.degrees(off.imag):+.0f}° and {np.expm1(2 * off.real):+.0%} away"
+        + ("" if gross else ", which 2D or 3D structure can explain")
+        for off, gross in zip(-residual[flagged], severe[flagged], strict=True)
+    ]
+    return curve.at(flagged).flags("phase_slope", reasons, severe[flagged])
