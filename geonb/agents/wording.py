@@ -18,7 +18,7 @@ _FIT = (
     SettingWording("max_iterations", "count", ("iteration|iter",)),
     SettingWording("target_rms", "number", ("rms|misfit|nrms", "rms misfit")),
     SettingWording("smoothing", "number", ("smoothing|lambda|regularisation|regularization",)),
-    SettingWording("max_depth", "length", ("depth|deep", "down to", "top|upper")),
+    SettingWording("max_depth", "length", ("depth|deep", "down to", "no deeper than", "top|upper")),
 )
 _LAYERED = (
     *_FIT,
@@ -33,6 +33,7 @@ _LAYERED = (
 _CHECKED = ("qc", "report")
 _CORRECTED = (*_CHECKED, "static_shift")
 _DIMENSIONS = ("invert_1d", "invert_2d", "invert_3d")
+_READY = "ready|prep|prepare for"
 _CORRECT = "correct|correcting|remove|removing|fix|estimate|apply"
 
 
@@ -54,6 +55,10 @@ WORDING: dict[str, Wording] = {
         hints=(
             "check|inspect|screen|vet|validate|audit|diagnose|diagnostic|flag",
             "noisy|noise|outlier|spike|spiky|dodgy|suspect|suspicious|unreliable|snr|junk",
+            "garbage|rubbish|corrupt|corrupted|faulty|scatter|scattered|coherence|powerline",
+            "how do|does|is|are ... look|looking",
+            "have|take a look",
+            "ready for|to",
             "bad|dead|broken|poor|worst|problem ... station|site|data|sounding|point|frequency",
             "missing ... frequency|freq|period|data|value",
             "dead band",
@@ -84,7 +89,7 @@ WORDING: dict[str, Wording] = {
             "deshift|destatic",
         ),
         hints=(
-            "curve|rho|resistivity ... offset|shifted",
+            "curve|rho|resistivity ... offset|shifted|parallel|split",
             "constant|parallel|vertical factor|offset|shift",
             f"{_CORRECT} ... offset|shift",
         ),
@@ -126,6 +131,7 @@ WORDING: dict[str, Wording] = {
             "process|fit|run|try|solve|estimate|predict|recover",
             "do a",
             "occam|smooth",
+            "depth to bedrock|basement|rockhead",
         ),
         lookalikes=(
             "inert|inverter|invent|invest|insert",
@@ -179,7 +185,12 @@ WORDING: dict[str, Wording] = {
             "bayesian|stochastic|probabilistic|uncertainty|posterior",
             "confidence|credible interval|bound",
         ),
-        hints=("uncertainty|uncertain", "range of ... model"),
+        hints=(
+            "uncertainty|uncertain",
+            "range|lot|suite of ... model",
+            "well constrained",
+            "equivalent model",
+        ),
         includes=_CORRECTED,
         outranks=(*_DIMENSIONS, "ai_inversion"),
         settings=_LAYERED,
@@ -189,20 +200,20 @@ WORDING: dict[str, Wording] = {
         phrases=("cross gradient",),
         kind_of="invert",
         qualifiers=("joint|jointly|together|simultaneous|simultaneously|coupled|combined",),
-        includes=_CORRECTED,
-        outranks=(*_DIMENSIONS, "ert_inversion", "refraction"),
+        includes=(*_CORRECTED, "ert_inversion", "refraction"),
+        outranks=_DIMENSIONS,
         settings=_FIT,
     ),
     "occam2d": Wording(
         "Occam2D input files",
-        phrases=("occam 2d", "occam ... input|file|startup"),
+        phrases=("occam 2d", f"{_READY} occam 2d", "occam ... input|file|startup"),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
         settings=_FIT,
     ),
     "modem": Wording(
         "ModEM input files",
-        phrases=("mod em",),
+        phrases=("mod em", f"{_READY} mod em"),
         lookalikes=("mode|modern",),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "invert_3d", "export_edi"),
@@ -210,7 +221,7 @@ WORDING: dict[str, Wording] = {
     ),
     "mare2dem": Wording(
         "MARE2DEM input files",
-        phrases=("mare2dem|mare2d",),
+        phrases=("mare2dem|mare2d", f"{_READY} mare2dem"),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
         settings=_FIT,
@@ -261,10 +272,12 @@ WORDING: dict[str, Wording] = {
         hints=(
             "resistivity ... change|changed",
             "change|changed ... between|over|since",
-            "repeat|repeated|monthly|weekly|daily ... survey",
+            "repeat|repeated|monthly|weekly|daily ... survey|ert",
+            "what changed",
+            "before and after",
         ),
-        includes=_CHECKED,
-        outranks=(*_DIMENSIONS, "ert_inversion"),
+        includes=(*_CHECKED, "ert_inversion"),
+        outranks=_DIMENSIONS,
     ),
     "water_content": Wording(
         "water content",
@@ -287,6 +300,7 @@ WORDING: dict[str, Wording] = {
         phrases=(
             "geological|geologic|geology|ground|lithology|lithological|stratigraphic model",
             "borehole|drillhole|geological|implicit model|modelling|modeling",
+            "3d geological|geologic|geology|ground model",
             "model ... borehole|drillhole|geology|stratigraphy|lithology",
         ),
         hints=(
@@ -304,7 +318,8 @@ WORDING: dict[str, Wording] = {
             "file type|format",
             "what|which file",
             "what are ... file",
-            "what is in|inside",
+            "what is in|inside|what",
+            "what ... sent|gave",
             "sort out|through",
             "scan|catalogue|catalog|triage",
         ),
@@ -318,7 +333,12 @@ WORDING: dict[str, Wording] = {
     ),
     "code": Wording(
         "Python script",
-        phrases=("script", "python|source code", "generate|export|write|give|show ... code"),
+        phrases=(
+            "script",
+            "py|python file",
+            "python|source code",
+            "generate|export|write|give|show ... code",
+        ),
         hints=("code|python|py",),
     ),
     "full": Wording(
@@ -328,6 +348,7 @@ WORDING: dict[str, Wording] = {
             "end to end",
             "start to finish",
             "do|run everything",
+            "full|whole|complete|entire processing workflow|pipeline|chain",
             "whole lot|thing",
             "all ... step",
         ),

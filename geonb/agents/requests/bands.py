@@ -1,8 +1,9 @@
 """A band of periods or frequencies, as periods in seconds."""
 
 import math
+from collections.abc import Container
 
-from geonb.agents.requests.negation import denial
+from geonb.agents.requests.negation import check_kept, denial
 from geonb.agents.requests.sentence import NUMBER, Sentence, UnclearError
 
 _SECONDS = dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
@@ -17,7 +18,10 @@ _ABOVE = (
     "above|over|>|(?:more|greater|higher|larger|longer) than|down to|at least|min|minimum|tmin|fmin"
 )
 _LONGER = "beyond|past|out to"  # said of periods; of frequencies, it could mean either way
-_BETWEEN = f"{_AXIS}|data|points?|everything|anything|stuff|that|are|is|long|short|high|low|noisy"
+_BETWEEN = (
+    f"{_AXIS}|data|points?|everything|anything|stuff|that|are|is|long|short|high|low|noisy|noise"
+    "|dead|junk|bad"
+)
 
 _RANGE = (
     f"(?:(?P<between>between|\\[|\\() |from )?(?P<a>{NUMBER})(?: (?P<a_unit>{UNIT}))?"
@@ -33,6 +37,7 @@ _LIMIT_AFTER = (
     f" (?P<side>(?:below|under|less|lower|shorter|down|downwards?|max)"
     f"|(?:above|over|more|higher|longer|up|upwards?|onwards?|min))(?! (?:than|to|{NUMBER}))"
 )
+_NAMED = "(?:t|f)(?: =)?"
 _UPWARDS = f"{_ABOVE}|beyond|past|more|higher|longer|up(?! to)|upwards?|onwards?"
 
 
@@ -47,7 +52,7 @@ def _period(sentence: Sentence, number: range, unit: range) -> float:
     return float(f"{1 / (value * (1e6 if sentence.quote(unit) == 'MHz' else _HERTZ[name])):.12g}")
 
 
-def _read_ranges(sentence: Sentence) -> list[tuple[float, float]]:
+def _read_ranges(sentence: Sentence, known: Container[str]) -> list[tuple[float, float]]:
     bands = []
     for match in sentence.find(_RANGE):
         group = match.groups
@@ -64,13 +69,15 @@ def _read_ranges(sentence: Sentence) -> list[tuple[float, float]]:
                 f"I can keep one band, but not cut “{sentence.quote(match.span)}” out of it. "
                 "Which periods or frequencies should be kept?"
             )
+        if not denied:
+            check_kept(sentence, span, known, _BETWEEN)
         a, b = (_period(sentence, group[end], group.get(f"{end}_unit", unit)) for end in "ab")
         bands.append((min(a, b), max(a, b)))
-        sentence.take([*span, *denied])
+        sentence.take([*span, *denied, *(sentence.before(span.start, _NAMED) or ())])
     return bands
 
 
-def _read_limits(sentence: Sentence) -> list[tuple[float, float]]:
+def _read_limits(sentence: Sentence, known: Container[str]) -> list[tuple[float, float]]:
     bands = []
     denied_until = -9
     for pattern in (_LIMIT, _LIMIT_AFTER):
@@ -91,6 +98,8 @@ def _read_limits(sentence: Sentence) -> list[tuple[float, float]]:
             joined = sentence.before(match.span.start, f"(?:and|or)(?: (?:{_BETWEEN}))?")
             if denied or (joined and joined.start == denied_until):
                 longer, denied_until = not longer, match.span.stop
+            else:
+                check_kept(sentence, match.span, known, _BETWEEN)
             bands.append((period, math.inf) if longer else (0.0, period))
             sentence.take([*match.span, *denied])
     return bands
@@ -103,9 +112,9 @@ def _which_side(sentence: Sentence, span: range) -> UnclearError:
     )
 
 
-def read_band(sentence: Sentence) -> list[float | None] | None:
+def read_band(sentence: Sentence, known: Container[str]) -> list[float | None] | None:
     """The shortest and longest period to keep, None for an open end."""
-    bands = _read_ranges(sentence) + _read_limits(sentence)
+    bands = _read_ranges(sentence, known) + _read_limits(sentence, known)
     if not bands:
         return None
     shortest, longest = max(band[0] for band in bands), min(band[1] for band in bands)

@@ -27,14 +27,16 @@ class Evidence:
     def general(self, name: str) -> str:
         return self.wordings[name].kind_of or name
 
+    def has_suffix(self, name: str) -> bool:
+        return (self.data_path or "").lower().endswith(self.wordings[name].suffixes)
+
     def kinds(self, general: str) -> list[str]:
         """The kinds of `general` that the words or the data's suffix select."""
-        path = (self.data_path or "").lower()
         return [
             name
             for name, wording in self.wordings.items()
             if wording.kind_of == general
-            and (name in self.said("qualifiers") or path.endswith(wording.suffixes))
+            and (name in self.said("qualifiers") or self.has_suffix(name))
         ]
 
     def ruled_out(self) -> set[str]:
@@ -60,7 +62,9 @@ def _hinted(evidence: Evidence) -> list[str]:
     hints = evidence.said("hints")
     votes = Counter(name for name in hints if name not in generals)
     if not votes:
-        return _narrow(evidence, [name for name in hints if evidence.kinds(name)])
+        # A qualifier is enough beside a general hint, or beside a suffix that agrees with it.
+        hints += [name for name in evidence.said("qualifiers") if evidence.has_suffix(name)]
+        return _narrow(evidence, [name for name in hints if evidence.kinds(evidence.general(name))])
     best = [name for name, count in votes.items() if count == max(votes.values())]
     return _narrow(evidence, best) if len(best) == 1 else best
 
@@ -91,7 +95,9 @@ def check_not_denied(evidence: Evidence, name: str) -> None:
     steps = {step for step in evidence.said("phrases") if evidence.wordings[step].skippable}
     for denied in sorted(ruled_out & {name, evidence.general(name), *steps}):
         title = evidence.titles([denied])
-        raise UnclearError(f"The request rules out {title}, yet needs it. Do you want it or not?")
+        raise UnclearError(
+            f"You said no {title}. Do you want it after all, or what should I do instead?"
+        )
     kinds = [kind for kind, wording in evidence.wordings.items() if wording.kind_of == name]
     if ruled_out.intersection(kinds) and (left := [k for k in kinds if k not in ruled_out]):
         raise UnclearError(f"Which do you want instead: {evidence.titles(left)}?")
@@ -107,7 +113,7 @@ def what_to_do(evidence: Evidence) -> UnclearError:
         and not (mention.role == "hints" and mention.workflow in generals)
     ]
     if near:
-        return UnclearError(f"Do you want me to run {evidence.titles(near)}? If so, ask by name.")
+        return UnclearError(f"Did you mean {evidence.titles(near)}? If so, ask for it by name.")
     names = [name for name, wording in evidence.wordings.items() if not wording.kind_of]
     choices = f" I know the words for {evidence.titles(names)}." if names else ""
     subject = f" with {evidence.data_path}" if evidence.data_path else ""

@@ -16,6 +16,7 @@ _LATER = (
     f"(?:before|prior to|ahead of|(?:ready|suitable|enough|fit|ok|prep|prepare) (?:for|to)){_WORDS}"
 )
 _EARLIER = r"(?:last|previous|earlier|latest|finished|existing|yesterdays|already)(?: \w+){0,2}"
+_THE = r"(?:the|that|this|my)(?: \w+){0,2}"
 _ABOUT = f"(?:for|of|on|about|from|to|that|which|summari[sz]ing|covering|describing|so){_WORDS}"
 
 
@@ -71,6 +72,11 @@ def _continues_denial(
     return link in (["and"], [",", "and"]) or bool(in_list)
 
 
+def is_past_work(sentence: Sentence, mention: Mention) -> bool:
+    """Whether the mention only refers to something done, as in "a script of the last run"."""
+    return mention.mood == "topic" and bool(sentence.before(mention.span.start, _THE))
+
+
 def find_mentions(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
     """The mentions in order, each with its mood."""
     mentions = _find(sentence, wordings)
@@ -100,7 +106,12 @@ def find_mentions(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[M
             in_clause = job and not {",", ";", ".", "and", "then", "through"}.intersection(
                 sentence.keys[job.span.stop : span.start]
             )
-            if sentence.before(span.start, f"{_LATER}|{_EARLIER}") or (about and in_clause):
+            is_done = sentence.after(span.stop, "results?") and sentence.before(span.start, _THE)
+            if (
+                is_done
+                or sentence.before(span.start, f"{_LATER}|{_EARLIER}")
+                or (about and in_clause)
+            ):
                 mention.mood = "topic"
             else:
                 job = mention

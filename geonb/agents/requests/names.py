@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from geonb.agents.requests.negation import denial
+from geonb.agents.requests.negation import check_kept, denial
 from geonb.agents.requests.phrases import Vocabulary, any_of
 from geonb.agents.requests.sentence import QUOTED, Sentence, UnclearError
 from geonb.agents.requests.settings import ANY_UNIT
@@ -12,11 +13,16 @@ from geonb.workflow.wording import SettingWording
 _ONLY = (
     "(?:only|just|(?:restrict|restricted|limit|limited)(?: it)? to)(?: (?:use|keep|for|on|the))*"
 )
-_DROP_THEM = (
-    r"(?:\S+ ){0,5}(?:(?:drop|skip|exclude|remove|ignore|omit) (?:it|them|both)"
-    r"|leave (?:it|them|both) out)"
-)
+_DESCRIBED = "bad|noisy|dead|broken"
 _REMARK = "is|are|was|were|has|have|looks?|seems?|back|too|as well"
+
+
+class NameList(NamedTuple):
+    """Names for a setting, and the tokens that gave them."""
+
+    setting: str
+    names: list[str]
+    indices: list[int]
 
 
 class _Lists:
@@ -39,7 +45,7 @@ class _Lists:
         if self.vocabulary.terms.issuperset(sentence.keys[index : span.stop]):
             return None
         if re.search(r"\d", word):
-            return span if introduced or word[0].isalpha() else None
+            return span if introduced or re.search(r"[^\W\d]", word) else None
         is_unknown = key.isalpha() and key not in self.vocabulary.known
         stands_alone = word.isupper() or sentence.ends_clause(span.stop)
         return span if introduced and stands_alone and (is_unknown or len(word) == 1) else None
@@ -59,8 +65,8 @@ class _Lists:
 
 def read_names(
     sentence: Sentence, settings: Sequence[SettingWording], vocabulary: Vocabulary
-) -> list[tuple[str, list[str], list[int]]]:
-    """Each list's setting, its names, and the tokens that say so, which are hidden."""
+) -> list[NameList]:
+    """Take every list of names from the sentence."""
     counted = any_of(p for setting in settings if setting.kind == "count" for p in setting.phrases)
     lists = _Lists(sentence, vocabulary, f"{ANY_UNIT}|{counted}")
     found = []
@@ -68,13 +74,15 @@ def read_names(
         nouns = {
             m.span.start: m.span for m in sentence.find(f"{any_of(setting.phrases)}(?: [:=])?")
         }
+        span = range(0)
         for index in range(len(sentence.keys)):
+            if index in span:
+                continue
             noun = nouns.get(index)
             if not (spans := lists.at(noun.stop if noun else index, introduced=bool(noun))):
                 continue
             span = range(index, spans[-1].stop)
-            denied = denial(sentence, span, of_data=True, filler="bad|noisy|dead|two")
-            denied = denied or list(sentence.after(span.stop, _DROP_THEM) or ())
+            denied = denial(sentence, span, of_data=True, filler=_DESCRIBED)
             only = sentence.before(index, _ONLY) or sentence.after(span.stop, "only|alone")
             # Uncued, "station 7" selects it only as the thing to work on.
             remark = sentence.after(span.stop, _REMARK) or sentence.before(
@@ -82,12 +90,30 @@ def read_names(
             )
             if not (denied or only or (noun and not remark)):
                 continue
+            if not (denied or only):
+                check_kept(sentence, span, vocabulary.known, _DESCRIBED)
             if sentence.after(span.stop, r"(?:to|through|thru|-) \S*\d\S*"):
                 raise UnclearError(
                     f"Which names run on from “{sentence.quote(span)}”? List each one."
                 )
-            names = [name for span in spans for name in sentence.quote(span).split(",")]
+            names = [name for part in spans for name in sentence.quote(part).split(",")]
             indices = [*span, *denied, *(only or ())]
-            found.append((setting.opposite if denied else setting.name, names, indices))
+            found.append(NameList(setting.opposite if denied else setting.name, names, indices))
             sentence.take(indices)
     return found
+
+
+def merge_lists(sentence: Sentence, lists: list[NameList], takes: set[str]) -> dict[str, list[str]]:
+    """The lists of names by setting. Those that the workflow does not take become leftovers."""
+    merged: dict[str, list[str]] = {}
+    owner: dict[str, str] = {}
+    for setting, names, indices in lists:
+        if not setting or setting not in takes:
+            sentence.used.difference_update(indices)
+            continue
+        for name in names:
+            if name not in owner:
+                merged.setdefault(setting, []).append(name)
+            if owner.setdefault(name, setting) != setting:
+                raise UnclearError(f"Should “{name}” be kept or left out?")
+    return merged

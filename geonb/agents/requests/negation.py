@@ -1,6 +1,8 @@
 """Whether the words around a phrase deny it."""
 
-from geonb.agents.requests.sentence import Sentence
+from collections.abc import Container
+
+from geonb.agents.requests.sentence import Sentence, UnclearError
 
 _NOT = (
     "no|not|non|dont|doesnt|didnt|wont|shouldnt|cant|never|neither|nor|nothing|without|w / o|sans"
@@ -11,20 +13,27 @@ _NOT = (
 )
 # Removing data leaves them out, but removing an effect is a job to do.
 _DISCARD = (
-    "remove|removing|discard|reject|mask|cut(?: out| off)?|trim|kill|lose|get rid of"
-    "|(?:throw|take|filter|chuck) (?:out|away)"
+    "remove|removing|discard|reject|mask|trim|kill|lose|get rid of|ditch|bin|scrap|clip|truncate"
+    "|(?:cut|chop|toss|chuck|strip|lop)(?: out| off| away)?|(?:throw|take|filter|edit) (?:out|away)"
 )
 _FILLER = (
     "the|a|an|any|all|to|for|with|on|in|at|of|about|do|doing|run|running|rerun|re|need|want|bother"
     "|use|using|apply|applying|make|making|write|writing|generate|generating|produce|include|touch"
     "|even|yet|actually|really|try|be|full|final|html|pdf|more|another|me|give|worry|perform"
+    "|think|we|i|you|should"
 )
 _UNWANTED = (
     "(?:step )?(?:= )?(?:off|(?:is |are )?(?:not|isnt|arent) (?:needed|required|necessary|wanted)"
     "|(?:is |are |was |were |has |have |can )?(?:already )?(?:been |be )?"
     "(?:unnecessary|skipped|excluded|dropped|omitted|disabled)"
-    "|(?:is|are|was|were|has|have|already)(?: already)?(?: been)? (?:done|corrected|applied|removed)"
+    "|(?:is|are|was|were|has|have|already)(?: already)?(?: been)?"
+    " (?:done|corrected|applied|removed)"
     "|can wait)"
+)
+_DROP_IT = (
+    r"(?:is|are|was|were|has|have|looks?|seems?)(?: [\w,;.-]+){0,5}"
+    f" (?:(?:{_DISCARD}|drop|skip|exclude|ignore|omit) (?:it|them|both|those)"
+    "|leave (?:it|them) out)"
 )
 
 
@@ -33,7 +42,7 @@ def denial(
 ) -> list[int]:
     """The tokens that deny `span`, if any do. `filler` adds to what may stand between them."""
     negator = f"{_NOT}|{_DISCARD}" if of_data else _NOT
-    pattern = f"(?:{negator})(?: (?:{_FILLER}|{filler})){{0,4}}"
+    pattern = f"(?:{negator})(?: (?:{_FILLER}|{filler})){{0,5}}"
     if first := sentence.before(span.start, pattern):
         # "Don't skip it" asks for it.
         if second := sentence.before(first.start, "(?:not|dont|never|without)(?: to)?"):
@@ -43,4 +52,19 @@ def denial(
     verb = sentence.before(span.start, "(?:leave|leaving|take|throw|cut)(?: the)?")
     if verb and (particle := sentence.after(span.stop, "out|alone|away")):
         return [*verb, *particle]
-    return list(sentence.after(span.stop, _UNWANTED) or ())
+    return list(
+        sentence.after(span.stop, f"{_UNWANTED}|{_DROP_IT}" if of_data else _UNWANTED) or ()
+    )
+
+
+def check_kept(sentence: Sentence, span: range, known: Container[str], filler: str) -> None:
+    """Ask back if an unknown verb or a remark may turn data to keep into data to leave out."""
+    lead = sentence.before(span.start, f"\\w+(?: (?:the|all|any|off|out|away|{filler}))*")
+    is_verb = lead and (
+        sentence.ends_clause(lead.start - 1) or sentence.key(lead.start - 1) in ("now", "just")
+    )
+    if (lead and is_verb and sentence.key(lead.start) not in known) or sentence.after(
+        span.stop, "is|are|was|were|has|have|looks?|seems?"
+    ):
+        said = sentence.quote(span)
+        raise UnclearError(f"Should “{said}” be kept or left out? Say “only …” or “drop …”.")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from geonb.agents.requests.english import DETERMINERS, FUNCTION_WORDS, PLAIN, PREPOSITIONS
+from geonb.agents.requests.english import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from geonb.agents.requests.negation import denial
 from geonb.agents.requests.phrases import Vocabulary
 from geonb.agents.requests.sentence import (
@@ -19,12 +19,12 @@ IsSource = Callable[[str], bool]
 
 _CHUNK = re.compile(
     r"""(?<!\w)(?:"([^"\n]+)"|'([^'\n]+)'|`([^`\n]+)`|“([^”\n]+)”|‘([^’\n]+)’)(?!\w)
-      | </?[a-z][^<>\n]{0,80}>
-      | (?P<bare>(?:(?!->)[^\s,;=<>"“”`→])+)
+      | (?P<tag></?[a-z]+(?:\ [a-z]+=[^<>\n]{0,80})?/?>)
+      | (?P<bare>(?:(?!->)[^\s,;=<>"“”`→]|(?<=\d),(?=\d))+)
       | ->|[<>=]+|\S""",
     re.VERBOSE | re.IGNORECASE,
 )
-_FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|.+\.(?:py|j)", re.IGNORECASE)
+_FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|\w+\.j", re.IGNORECASE)
 _NOT_A_PATH = re.compile(
     r"w/o?|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
     re.IGNORECASE,
@@ -34,11 +34,12 @@ _LONGEST_PROBE = 60  # characters; at four bytes each, still a name that a file 
 _FOLDER = r"(?: (?:the|a|new))*(?: (?:folder|directory|dir))?(?: (?:called|named))?"
 _WITHIN = r"(?: (?!(?:of|for|from|on|and|then) )\w+){0,4}"
 _SAVE = "save|saved|saving|write|written|writing|put|putting|store|stored|dump|place|send|export"
-_PRODUCTS = "results?|outputs?|plots?|figures?|figs|reports?|everything"
+_PRODUCTS = "results?|outputs?|plots?|figures?|figs|reports?"
 _SAVED_TO = (
     f"(?:(?:{_SAVE}){_WITHIN} (?:to|in|into|under|at|as)"
     f"|(?<!the )(?:{_PRODUCTS})(?: should)?(?: go| goes| going)? (?:to|in|into|under|->)"
-    f"|(?:outputs?|out|outdir|destination)(?: dir| directory| folder| path)?(?: is| =| :)?|o){_FOLDER}"
+    "|(?:outputs?|(?<!leave )(?<!check )(?<!sort )out|outdir|destination|o)"
+    f"(?: dir| directory| folder| path)?(?: is| =| :)?){_FOLDER}"
 )
 _LEADS_TO = f"(?:to|into|->|>|(?:to|as|into) \\w+(?: \\w+)? (?:in|under)){_FOLDER}"
 _APPLIED_TO = (
@@ -69,9 +70,8 @@ def _looks_like_path(word: str) -> bool:
 
 
 def _tokens(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Iterator[Token]:
-    chunks = list(_CHUNK.finditer(text))
     previous = ""
-    for match in chunks:
+    for match in _CHUNK.finditer(text):
         start, end = match.span()
         key = ""
         if match["bare"]:
@@ -79,13 +79,17 @@ def _tokens(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Iterator[
             word = text[start:end]
             parts = word.lower().split("/")
             # A slash also joins words: "xy/yx", "skip this/that".
-            joins_words = all(re.fullmatch(r"\w\w", part) for part in parts) or (
-                vocabulary.terms.issuperset(parts) and previous not in vocabulary.terms
-            )
+            are_codes = all(len(part) == 2 and part.isalpha() for part in parts)
+            if previous in vocabulary.terms:
+                joins_words = are_codes and text.count("/") + text.count("\\") > word.count("/")
+            else:
+                joins_words = are_codes or vocabulary.terms.issuperset(parts)
             if _looks_like_path(word) and (
                 not joins_words or previous in PREPOSITIONS or _exists(word, is_source)
             ):
                 key = PATH
+        elif match["tag"]:
+            key = "<tag>"
         elif match.lastindex:
             start, end = match.span(match.lastindex)
             word = text[start:end]
@@ -106,13 +110,22 @@ def _exists(name: str, is_source: IsSource) -> bool:
     return len(name) <= _LONGEST_PROBE and name.isprintable() and is_source(name)
 
 
+def _is_distinctive(word: str, before: str, vocabulary: Vocabulary) -> bool:
+    """Whether a word can only be a name. Notebooks have variables called `s`, `hz` and `mesh`."""
+    if word.isalpha() and (len(word) < 3 or before in DETERMINERS or before[-1:].isdigit()):
+        return False
+    return (
+        bool(re.match(r"\w", word)) and not word.isdigit() and word.lower() not in vocabulary.known
+    )
+
+
 def split_request(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Sentence:
     """Tokens in which each path is one token, so that its words are never read as wording."""
     tokens = list(_tokens(text, vocabulary, is_source))
     words = [_bare(text, match) for match in _CHUNK.finditer(text) if match["bare"]]
     paths = {(token.start, token.end) for token in tokens if token.key == PATH}
     for n, (start, end) in enumerate(words):
-        word = text[start:end]
+        word, before = text[start:end], text[slice(*words[n - 1])].lower() if n else ""
         if (start, end) in paths:
             # An unquoted path with spaces is recognised if it exists.
             extents = [
@@ -120,7 +133,7 @@ def split_request(text: str, vocabulary: Vocabulary, is_source: IsSource) -> Sen
                 for left, _ in words[max(0, n - 2) : n + 1]
                 for _, right in reversed(words[n : n + 3])
             ]
-        elif re.match(r"\w", word) and not word.isdigit() and word.lower() not in vocabulary.known:
+        elif _is_distinctive(word, before, vocabulary):
             extents = [(start, end)]
         else:
             continue
@@ -167,21 +180,26 @@ def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
 
 
 def read_source(sentence: Sentence, vocabulary: Vocabulary, is_source: IsSource) -> str | None:
-    """The first path to data; failing that, a quoted name; failing that, a common word in use."""
+    """The first path to data; failing that, a name; failing that, a common word in use."""
     spans = [range(i, i + 1) for i in range(len(sentence.keys)) if i not in sentence.used]
-    for kind in (PATH, QUOTED):
-        for span in spans:
-            if sentence.key(span.start) == kind and not denial(sentence, span):
-                return _claim(sentence, span)
+    named = [
+        s for s in spans if sentence.key(s.start) in (PATH, QUOTED) and not denial(sentence, s)
+    ]
+    if named:
+        return _claim(sentence, min(named, key=lambda s: not _looks_like_path(sentence.quote(s))))
     for span in spans:
         # A folder may be called "data", but "the data" and "data quality" do not name it.
         before, key, after = (sentence.key(span.start + offset) for offset in (-1, 0, 1))
         if (
-            key in vocabulary.known - FUNCTION_WORDS
+            key.isalpha()
+            and key not in FUNCTION_WORDS
             and before not in DETERMINERS
-            and (before in PREPOSITIONS or (key in PLAIN and before in vocabulary.terms))
+            and (
+                before in PREPOSITIONS
+                or (before in vocabulary.terms and key not in vocabulary.terms)
+            )
             and (sentence.ends_clause(span.stop) or after in FUNCTION_WORDS)
-            and is_source(sentence.quote(span))
+            and _exists(sentence.quote(span), is_source)
         ):
             return _claim(sentence, span)
     return None

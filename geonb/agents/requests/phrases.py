@@ -55,7 +55,7 @@ class Vocabulary:
             naming += wording.phrases + wording.qualifiers
             other += wording.hints + wording.lookalikes
             other += (phrase for setting in wording.settings for phrase in setting.phrases)
-        self.terms = self._words(naming) - PLAIN
+        self.terms = {word for word in self._words(naming) - PLAIN if word[:1].isalnum()}
         self.known = self.terms | self._words(other) | PLAIN | MEANINGFUL
 
     @staticmethod

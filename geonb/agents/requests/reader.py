@@ -1,18 +1,17 @@
 """From the text of a request to a reading of it."""
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from geonb.agents.requests.bands import check_no_band_is_left, read_band
 from geonb.agents.requests.choice import Evidence, check_not_denied, choose, what_to_do
-from geonb.agents.requests.english import PLAIN
+from geonb.agents.requests.leftovers import leftovers, use_mentions
 from geonb.agents.requests.mentions import find_mentions
-from geonb.agents.requests.names import read_names
+from geonb.agents.requests.names import merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
 from geonb.agents.requests.phrases import Vocabulary
 from geonb.agents.requests.refusals import refuse, set_approvals_aside
-from geonb.agents.requests.sentence import Sentence, UnclearError
+from geonb.agents.requests.sentence import UnclearError
 from geonb.agents.requests.settings import read_files, read_values
 from geonb.workflow.wording import Wording
 
@@ -73,7 +72,7 @@ def _read(
 
     # Names, files and bands go first: their words and denials are not about workflows.
     approvals = set_approvals_aside(sentence)
-    band = read_band(sentence)
+    band = read_band(sentence, vocabulary.known)
     lists = read_names(sentence, declared, vocabulary)
     files = read_files(sentence, declared)
     output_dir = read_output(sentence, vocabulary)
@@ -90,19 +89,21 @@ def _read(
     check_not_denied(evidence, workflow)
 
     wording = wordings[workflow]
-    _use_mentions(sentence, evidence, workflow)
+    use_mentions(sentence, evidence, workflow)
     settings = read_values(sentence, wording.settings)
     check_no_band_is_left(sentence)
     takes = {name for setting in wording.settings for name in (setting.name, setting.opposite)}
-    settings |= _merge_lists(sentence, lists, takes)
+    settings |= merge_lists(sentence, lists, takes)
     settings |= {name: file for name, file in files.items() if name in takes}
     skipped = sorted({s for s in evidence.said("phrases", "denied") if wordings[s].skippable})
-    ignored = _leftovers(sentence) + [str(f) for name, f in files.items() if name not in takes]
+    ignored = leftovers(sentence) + [str(f) for name, f in files.items() if name not in takes]
 
     if not chosen:
         # A follow-up must change something, or be nothing but "again" or a new path.
         plain = (repeats or data_path or output_dir) and not ignored
         if not (band or settings or skipped or plain or (repeats and data_path)):
+            if evidence.said("qualifiers"):
+                raise what_to_do(evidence)
             raise UnclearError(
                 f"What should I change about the {wording.title}? "
                 "Give a setting with its value, a band, other data or another workflow."
@@ -114,52 +115,3 @@ def _read(
         if sentence.after(0, _EXPLAIN) if outright else (ignored and one_word):
             raise what_to_do(evidence)
     return Reading(workflow, data_path, output_dir, band, tuple(skipped), settings, tuple(ignored))
-
-
-def _use_mentions(sentence: Sentence, evidence: Evidence, workflow: str) -> None:
-    """Mark as understood each mention that the chosen workflow honours."""
-    own = {workflow, evidence.general(workflow)}
-    for mention in evidence.mentions:
-        if mention.role == "hints":
-            honoured = mention.workflow in own and mention.mood == "asked"
-        else:
-            chain = own.union(evidence.wordings[workflow].includes)
-            honoured = mention.mood == "denied" or mention.workflow in chain
-        if honoured:
-            sentence.used.update(mention.words)
-
-
-def _merge_lists(
-    sentence: Sentence, lists: list[tuple[str, list[str], list[int]]], takes: set[str]
-) -> dict[str, list[str]]:
-    """The lists of names by setting. Those that the workflow does not take become leftovers."""
-    merged: dict[str, list[str]] = {}
-    owner: dict[str, str] = {}
-    for setting, names, indices in lists:
-        if not setting or setting not in takes:
-            sentence.used.difference_update(indices)
-            continue
-        for name in names:
-            if name not in owner:
-                merged.setdefault(setting, []).append(name)
-            if owner.setdefault(name, setting) != setting:
-                raise UnclearError(f"Should “{name}” be kept or left out?")
-    return merged
-
-
-def _leftovers(sentence: Sentence) -> list[str]:
-    """The unused fragments that hold more than everyday words, as they were typed."""
-    fragments: list[tuple[int, int]] = []
-    last = -2
-    for index, token in enumerate(sentence.tokens):
-        key = sentence.keys[index]
-        if index in sentence.used or key in PLAIN or not re.search(r"[\w%]", key):
-            continue
-        # Keep what is attached, as in "--approve" and "$5".
-        start = len(sentence.text[: token.start].rstrip("-$"))
-        joined = fragments and (index == last + 1 or start <= fragments[-1][1] + 1 > start)
-        if joined and not {key, sentence.keys[last]} & {"<path>", "<quoted>"}:
-            start = fragments.pop()[0]
-        fragments.append((start, token.end))
-        last = index
-    return list(dict.fromkeys(sentence.text[start:end] for start, end in fragments))

@@ -5,14 +5,16 @@ from geonb.agents.requests.negation import denial
 from geonb.agents.requests.sentence import Sentence, UnclearError
 
 _DESTROY = (
-    "delete|deleting|erase|wipe|purge|destroy|shred|rm|rmdir|overwrite|overwriting|trash|nuke|rename"
-    r"|(?:remove|clear|empty|move|replace|get rid of|clean (?:out|up))(?: (?:the|all|my|of|those|old"
-    r"|raw|original|bad|source|edi|previous)){0,4} (?:files?|folders?|directory|originals|runs|<path>)"
+    "delete|deleting|erase|wipe|purge|destroy|shred|rm|rmdir|overwrite|overwriting|nuke|rename"
+    "|(?:remove|clear|empty|move|replace|trash|get rid of|clean (?:out|up))"
+    "(?: (?:the|all|my|of|those|old|raw|original|bad|source|edi|previous|run)){0,4}"
+    " (?:files?|folders?|directory|originals|runs|<path>)"
 )
 _APPROVE = (
-    "(?:auto |pre |self )?(?:approve|approved|approving|autoapprove|authori[sz]e|sign off)"
+    "(?:auto |pre |self )?(?:approve|approved|approving|autoapprove|authori[sz]e|sign off"
+    "|green light|say yes|(?:confirm|accept|ok|okay) the (?:pending|waiting))"
     "(?: it| them| this| that| everything| all)?(?: yourself| automatically| for me)?"
-    "|(?:skip|bypass|no|without|disable)(?: the| need for| waiting for)? (?:approvals?|confirmation)"
+    "|(?:skip|bypass|no|without|disable)(?: the| need for)? (?:approvals?|confirmation)"
     "|(?:without|dont|do not|no need to) (?:ask|asking)(?: me)?"
 )
 # A workflow that declares one of these words takes it over.
@@ -47,7 +49,7 @@ def refuse(sentence: Sentence, mentions: list[Mention], approvals: list[range]) 
                 said = reason.format(sentence.quote(match.span))
                 raise UnclearError(f"{said} What else would you like me to do?")
     # In "approve the inversion", the workflow is what to approve, not what to run.
-    to_approve = r"<approval> (?:the|my|our|that|this|pending|waiting)(?: \w+){0,2}|<approval>"
+    to_approve = r"<approval>(?: (?!(?:and|then) )\w+){0,4}"
     jobs = [
         mention
         for mention in mentions

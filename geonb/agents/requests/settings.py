@@ -19,7 +19,7 @@ _LINK = (
     "of|to|at|=|:|is|be|should|set|about|around|~|max|maximum|target|limit|limited|capped|count"
     "|weight|factor|up|down|below|under|<|most|raised|lowered"
 )
-_AT_MOST = "(?:no|not) (?:more|deeper) than|stop (?:at|after)|cap(?: it)?(?: at)?"
+_AT_MOST = "(?:no|not) more than|stop (?:at|after)|cap(?: it)?(?: at)?"
 
 
 def _patterns(setting: SettingWording) -> list[str]:
