@@ -1,11 +1,13 @@
 """Independent tasks on this machine, with the same numbers however they are spread."""
 
 import signal
+import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from functools import lru_cache
 from typing import Any, TypeVar
 
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from geonb.errors import GeonbError
 from geonb.settings import AGENT_CONFIG
@@ -36,7 +38,7 @@ def map_tasks(
     """
     tasks = list(items)
     report = progress or (lambda done, total: None)
-    with threadpool_limits(limits=1):
+    with _libraries(len(sys.modules)).limit(limits=1):
         if executor is not None:
             return _spread(function, tasks, executor, report)
         results = []
@@ -80,8 +82,14 @@ def _ignore_interrupts() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
+@lru_cache(maxsize=1)
+def _libraries(modules_imported: int) -> ThreadpoolController:
+    """Finding the thread pools takes as long as a small task, so look only after an import."""
+    return ThreadpoolController()
+
+
 def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
-    with threadpool_limits(limits=1):
+    with _libraries(len(sys.modules)).limit(limits=1):
         return function(item)
 
 

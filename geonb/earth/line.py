@@ -13,7 +13,7 @@ _COMPASS = ("N", "NE", "E", "SE", "S", "SW", "W", "NW")
 _SAME_PLACE = 0.01  # m
 _NORTH_SOUTH = 22.5  # degrees from north within which a line's ends are called S and N
 _PROFILE_WIDTH = 0.15  # widest spread across a profile, as a share of its spread along it
-_STRAY = 8.0  # a stray lies this many times as far out as the typical station
+_STRAY = 8.0  # a stray lies this many times as far out as the others
 _MOST_PIVOTS = 40
 
 
@@ -32,6 +32,7 @@ class Line:
     azimuth: float | None  # of rising distance at the line's middle, degrees clockwise from north
     located: bool
     is_profile: bool  # false for stations spread over an area
+    stray: NDArray[np.bool_]  # far from all the rest, so probably misplaced
 
     @property
     def order(self) -> NDArray[np.intp]:
@@ -60,6 +61,8 @@ class Line:
         notes = []
         if missing := int((~self.placed).sum()):
             notes.append(f"No position for {missing} of {self.placed.size} stations")
+        if strays := int(self.stray.sum()):
+            notes.append(f"Far from the rest: {strays} of {self.stray.size} stations")
         if not self.is_profile:
             notes.append("Stations cover an area and are projected onto one line")
         return ". ".join(notes)
@@ -68,7 +71,9 @@ class Line:
 def locate_line(latitudes: Degrees, longitudes: Degrees) -> Line:
     """Fit a geodesic to WGS84 positions in degrees; None or NaN marks a missing one.
 
-    Stations far from the rest keep their own distance and offset but do not steer the fit.
+    Stations well off the line keep their own distance and offset but do not steer the fit. A
+    `stray`, several survey lengths away, does not set the origin either, so its distance may be
+    negative.
     """
     latitude, longitude = np.array(latitudes, dtype=float), np.array(longitudes, dtype=float)
     if latitude.ndim != 1 or latitude.shape != longitude.shape:
@@ -77,9 +82,12 @@ def locate_line(latitudes: Degrees, longitudes: Degrees) -> Line:
     latitude, longitude, count = latitude[known], longitude[known], known.size
     points = _project(latitude, longitude, np.ones(latitude.size, dtype=bool))
     if not points.size or np.abs(points - points[0]).max() < _SAME_PLACE:
-        return Line(np.arange(count, dtype=float), np.zeros(count), None, False, False)
+        index = np.arange(count, dtype=float)
+        return Line(index, np.zeros(count), None, False, False, np.zeros(count, dtype=bool))
 
-    core = _without_strays(points)
+    far = _far_off(points)
+    core = ~far
+    core[~far] = _in_line(_project(latitude, longitude, ~far)[~far])
     points = _project(latitude, longitude, core)
     points -= points[core].mean()
     # Squaring makes opposite directions equal, so the mean square points along the long axis.
@@ -89,9 +97,11 @@ def locate_line(latitudes: Degrees, longitudes: Degrees) -> Line:
     points *= np.exp(-1j * np.radians(azimuth))
 
     distance, offset = np.full((2, count), np.nan)
-    distance[known], offset[known] = points.real - points.real.min(), points.imag
+    distance[known], offset[known] = points.real - points.real[~far].min(), points.imag
+    stray = np.zeros(count, dtype=bool)
+    stray[known] = far
     is_profile = points[core].imag.std() <= _PROFILE_WIDTH * points[core].real.std()
-    return Line(distance, offset, azimuth % 360, True, bool(is_profile))
+    return Line(distance, offset, round(azimuth, 9) % 360, True, bool(is_profile), stray)
 
 
 def _project(
@@ -114,24 +124,28 @@ def _project(
     return np.asarray(np.array(length) * np.exp(1j * np.radians(bearing)))
 
 
-def _without_strays(points: NDArray[np.complex128]) -> NDArray[np.bool_]:
-    """Which points lie with the majority, by least median of squares (Rousseeuw 1984)."""
-    everyone = np.ones(points.size, dtype=bool)
-    if points.size < 4:
-        return everyone
+def _far_off(points: NDArray[np.complex128]) -> NDArray[np.bool_]:
+    """The few points, if any, that lie several survey lengths from all the others."""
     radius = np.abs(points - np.median(points.real) - 1j * np.median(points.imag))
-    near = radius <= _STRAY * np.quantile(radius, 0.75, method="lower")
-    pivots = points[near][:: 1 + int(near.sum()) // _MOST_PIVOTS]
+    ranked = np.sort(radius)
+    for count in range(max(3, points.size - max(1, points.size // 5)), points.size):
+        if ranked[count] > _STRAY * ranked[count - 1] > _STRAY * _SAME_PLACE:
+            return np.asarray(radius >= ranked[count])
+    return np.zeros(points.size, dtype=bool)
+
+
+def _in_line(points: NDArray[np.complex128]) -> NDArray[np.bool_]:
+    """Which points line up with the majority, by least quantile of squares (Rousseeuw 1984)."""
+    pivots = points[:: 1 + points.size // _MOST_PIVOTS]
     first, second = (pivots[index] for index in np.triu_indices(pivots.size, 1))
     apart = np.abs(second - first) >= _SAME_PLACE
-    if not apart.any():
-        return everyone
+    if points.size < 4 or not apart.any():
+        return np.ones(points.size, dtype=bool)
     first, step = first[apart, None], (second - first)[apart, None]
-    across = np.abs(((points - first) * np.abs(step) / step).imag)
-    # Three quarters must lie along the line, so one row of a grid cannot pass for a profile.
-    width = np.quantile(
-        across[:, near], 0.75, axis=1, method="higher" if near.sum() > 4 else "lower"
-    )
+    turned = (points - first) * np.abs(step) / step
+    across = np.abs(turned.imag)
+    # Three quarters must line up, so that one row of a grid cannot pass for a profile.
+    width = np.sort(across, axis=1)[:, int(np.ceil(0.75 * points.size)) - 1]
     best = int(width.argmin())
-    limit = max(_STRAY * width[best], _PROFILE_WIDTH * float(np.median(radius)))
-    return np.asarray(near & (across[best] <= limit))
+    length = np.ptp(turned[best, across[best] <= width[best]].real)
+    return np.asarray(across[best] <= max(_STRAY * width[best], _PROFILE_WIDTH * length / 2))

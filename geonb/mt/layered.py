@@ -8,7 +8,7 @@ that a layer many skin depths thick cannot overflow.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from geonb.mt.sites import MU_0, Complex, Floats
+from geonb.mt.sites import MU_0, Complex
 
 
 def layered_impedance(period: ArrayLike, resistivity: ArrayLike, thickness: ArrayLike) -> Complex:
@@ -17,50 +17,45 @@ def layered_impedance(period: ArrayLike, resistivity: ArrayLike, thickness: Arra
     `period` is in s. `resistivity`, (..., layers), is in Ω·m from the top down and ends with
     the half-space; leading axes hold several models. `thickness`, (layers - 1,), is in m.
     """
-    scale, root, _, decay = _layers(period, resistivity, thickness)
-    surface: Complex = scale * _climb(root, decay)[0]
-    return surface
+    return LayeredResponse(period, resistivity, thickness).impedance
 
 
-def layered_jacobian(
-    period: ArrayLike, resistivity: ArrayLike, thickness: ArrayLike
-) -> tuple[Complex, Complex]:
-    """Zxy as from `layered_impedance`, and ∂ln Z / ∂ln ρ with shape (..., periods, layers)."""
-    scale, root, path, decay = _layers(period, resistivity, thickness)
-    tops = np.array(_climb(root, decay))
-    above, below = root[:-1], tops[1:]
-    # With r the reflection coefficient at its base, a layer has Z = √ρ (1 + r e) / (1 - r e).
-    inverse_sum = 1 / (below + above)
-    echo = (below - above) * inverse_sum * decay
-    by_echo = 2 * above / (1 - echo) ** 2
-    by_below = by_echo * decay * 2 * above * inverse_sum**2
-    own = tops / 2
-    own[:-1] += (by_echo * echo * path - by_below * below) / 2
-    own[1:] *= np.cumprod(by_below, axis=0)
-    return scale * tops[0], np.moveaxis(own / tops[0], 0, -1)
+class LayeredResponse:
+    """The `impedance` of `layered_impedance`, with the fields that its derivatives need."""
 
+    def __init__(self, period: ArrayLike, resistivity: ArrayLike, thickness: ArrayLike) -> None:
+        root = np.moveaxis(np.sqrt(np.asarray(resistivity, dtype=float)), -1, 0)[..., None]
+        heights = np.asarray(thickness, dtype=float)
+        if heights.shape != (len(root) - 1,):
+            raise ValueError(
+                f"{len(root)} resistivities need {len(root) - 1} thicknesses, not {heights.size}: "
+                "the last layer is a half-space."
+            )
+        scale = np.sqrt(2j * np.pi * MU_0 / np.atleast_1d(np.asarray(period, dtype=float)))
+        # Impedances are held divided by √(iωμ), which makes a layer's own impedance √ρ.
+        self._own = root[:-1]
+        self._path = 2 * heights.reshape(-1, *[1] * (root.ndim - 1)) / self._own * scale  # 2kh
+        self._decay = np.exp(-self._path)
+        tangent = (1 - self._decay) / (1 + self._decay)
+        series, shunt = tangent * self._own, tangent * (1 / self._own)
+        one = np.ones(tangent.shape[1:], dtype=complex)  # adds faster than a scalar does
+        tops = [z := root[-1] * one]
+        for added, leaked in zip(series[::-1], shunt[::-1], strict=True):
+            tops.append(z := (z + added) / (one + z * leaked))
+        self._tops = tops[::-1]
+        self.impedance: Complex = scale * z
 
-def _layers(
-    period: ArrayLike, resistivity: ArrayLike, thickness: ArrayLike
-) -> tuple[Complex, Floats, Complex, Complex]:
-    """√(iωμ), then by layer: √ρ, the two-way path 2kh, and its decay exp(-2kh)."""
-    root = np.moveaxis(np.sqrt(np.asarray(resistivity, dtype=float)), -1, 0)[..., None]
-    heights = np.asarray(thickness, dtype=float)
-    if heights.shape != (len(root) - 1,):
-        raise ValueError(
-            f"{len(root)} resistivities need {len(root) - 1} thicknesses, not {heights.size}: "
-            "the last layer is a half-space."
-        )
-    scale = np.sqrt(2j * np.pi * MU_0 / np.atleast_1d(np.asarray(period, dtype=float)))
-    path = 2 * heights.reshape(-1, *[1] * (root.ndim - 1)) / root[:-1] * scale
-    return scale, root, path, np.exp(-path)
-
-
-def _climb(root: Floats, decay: Complex) -> list[Complex]:
-    """Z / √(iωμ) at the top of each layer, the surface first."""
-    tangent = (1 - decay) / (1 + decay)
-    series, shunt = tangent * root[:-1], tangent / root[:-1]
-    tops = [np.broadcast_to(root[-1], decay.shape[1:]).astype(complex)]
-    for added, leaked in zip(series[::-1], shunt[::-1], strict=True):
-        tops.append((tops[-1] + added) / (1 + tops[-1] * leaked))
-    return tops[::-1]
+    def jacobian(self) -> Complex:
+        """∂ln Z / ∂ln ρ, with shape (..., periods, layers)."""
+        tops, own = np.array(self._tops), self._own
+        below = tops[1:]
+        # With r the reflection coefficient at its base, a layer has Z = √ρ (1 + r e) / (1 - r e).
+        inverse_sum = 1 / (below + own)
+        echo = (below - own) * inverse_sum * self._decay
+        by_echo = 2 * own / (1 - echo) ** 2
+        by_below = by_echo * self._decay * (2 * own) * inverse_sum**2
+        # Twice the change at each layer's own top, which the layers above then pass up.
+        change = tops.copy()
+        change[:-1] += by_echo * echo * self._path - by_below * below
+        change[1:] *= np.cumprod(by_below, axis=0)
+        return np.moveaxis(change * (0.5 / tops[0]), 0, -1)

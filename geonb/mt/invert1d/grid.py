@@ -1,6 +1,7 @@
 """One set of layers for a whole survey, from its skin depths."""
 
 from collections.abc import Sequence
+from statistics import median
 
 import numpy as np
 
@@ -60,7 +61,7 @@ def _skin_depths(soundings: Sequence[Sounding], from_end: slice) -> Floats:
     for sounding in soundings:
         last, neighbour = sounding.period[sounding.used][from_end][:2]
         periods.append(np.clip(last, neighbour / 10, neighbour * 10))
-        log_rho.append(np.median(sounding.observed[0, sounding.used][from_end][:_END_PERIODS]))
-    typical = np.median(log_rho)
+        log_rho.append(median(sounding.observed[0, sounding.used][from_end][:_END_PERIODS]))
+    typical = median(log_rho)
     rho = 10 ** np.clip(log_rho, typical - _MOST_DECADES, typical + _MOST_DECADES)
     return np.asarray(np.sqrt(rho * np.array(periods) / (np.pi * MU_0)))

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonb.errors import GeonbError, suggest
+from geonb.mt.periods import within
 from geonb.mt.sites import MU_0, Complex, Floats, Site
 
 COMPONENTS = ("det", "xy", "yx")
 LEAST_PERIODS = 3
 RHO, PHASE = "log10_apparent_resistivity", "phase"
-_RANGE_SLACK = 1e-6  # a period typed as a range's end may differ from 1 / frequency by rounding
 
 Mask = NDArray[np.bool_]
 
@@ -93,32 +93,38 @@ def soundings_for(
         raise GeonbError(
             f"The error floor cannot be {error_floor}", "Give a fraction, such as 0.05"
         )
-    low, high = period_range[0] or 0.0, np.inf if period_range[1] is None else period_range[1]
-    if not low <= high:
+    low, high = period_range
+    if low is not None and high is not None and low > high:
         raise GeonbError(
             f"The period range runs from {low:g} s down to {high:g} s", "Swap its ends"
         )
     before = {site.name: site for site in original or ()}
     return [
-        _sounding(site, before.get(site.name, site), component, error_floor, low, high)
+        _sounding(
+            site,
+            before.get(site.name, site),
+            component,
+            error_floor,
+            within(site.period, low, high),
+        )
         for site in sites
     ]
 
 
-def _sounding(
-    site: Site, original: Site, asked: str, floor: float, low: float, high: float
-) -> Sounding:
+def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Mask) -> Sounding:
     if not np.array_equal(site.frequency, original.frequency):
         raise ValueError(f"{site.name} has other frequencies than its original.")
     period = site.period
-    in_range = (period >= low * (1 - _RANGE_SLACK)) & (period <= high * (1 + _RANGE_SLACK))
-    component = _choose(site, original, in_range) if asked == "auto" else asked
+    component = "det" if asked == "auto" else asked
     z, error = _curve(site, component)
-    z_before, error_before = _curve(original, component)
+    if asked == "auto" and np.isfinite(z[in_range]).sum() < LEAST_PERIODS:
+        component = _fullest(site, original, in_range)
+        z, error = _curve(site, component)
     kept = np.isfinite(z) & in_range
-    z, error = np.where(kept, z, z_before), np.where(kept, error, error_before)
+    if original is not site:
+        z_before, error_before = _curve(original, component)
+        z, error = np.where(kept, z, z_before), np.where(kept, error, error_before)
     rows = np.flatnonzero(np.isfinite(z) & in_range)
-    rows = rows[np.argsort(period[rows], kind="stable")]
 
     notes = []
     if asked == "auto" and component != "det":
@@ -150,14 +156,12 @@ def _sounding(
     )  # fmt: skip
 
 
-def _choose(site: Site, original: Site, in_range: Mask) -> str:
-    """The determinant if it can be inverted, else whichever component has most to offer."""
+def _fullest(site: Site, original: Site, in_range: Mask) -> str:
+    """The component with the most data left, or failing that the most that it ever had."""
 
     def count(source: Site, component: str) -> int:
         return int((np.isfinite(_curve(source, component)[0]) & in_range).sum())
 
-    if count(site, "det") >= LEAST_PERIODS:
-        return "det"
     return max(
         COMPONENTS,
         key=lambda name: (
@@ -169,22 +173,21 @@ def _choose(site: Site, original: Site, in_range: Mask) -> str:
 
 
 def _diagonal_product(site: Site) -> Complex:
-    return np.where(np.isfinite(site.z), site.z, np.nan)[:, [0, 1], [0, 1]].prod(axis=1)
+    return site.z[:, 0, 0] * site.z[:, 1, 1]
 
 
 def _curve(site: Site, component: str) -> tuple[Complex, Floats]:
     """Impedance, NaN where missing or zero, and its relative error, zero where not given."""
-    z = np.where(np.isfinite(site.z), site.z, np.nan)
-    error = np.where(np.isfinite(site.z_error), np.abs(site.z_error), 0.0)
+    z, error = site.z, np.fmax(site.z_error, 0.0)
     xy, yx = (np.where(values == 0, np.nan, values) for values in (z[:, 0, 1], -z[:, 1, 0]))
     if component != "det":
         value, spread = (xy, error[:, 0, 1]) if component == "xy" else (yx, error[:, 1, 0])
         return value, spread / np.abs(value)
     diagonal = _diagonal_product(site)
-    determinant = xy * yx + np.nan_to_num(diagonal)
+    determinant = xy * yx + np.where(np.isnan(diagonal), 0, diagonal)
     determinant[determinant == 0] = np.nan
     # Each element's error enters the determinant through the element opposite it.
-    terms = np.nan_to_num(np.abs(z[:, ::-1, ::-1])) * error
+    terms = np.fmax(np.abs(z[:, ::-1, ::-1]), 0.0) * error
     terms[np.isnan(diagonal)] *= 1 - np.eye(2)
     spread = np.sqrt((terms**2).sum(axis=(1, 2)))
     # Of the two roots take the one nearer 45°; the principal root would turn 91° into -89°.

@@ -1,6 +1,7 @@
 """The inversion of one sounding. The parameters are the layers' natural log resistivities."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from geonb.inversion.appraisal import depth_of_investigation, resolution
 from geonb.inversion.occam import solve
 from geonb.inversion.problem import InversionError, Problem, Solution
 from geonb.mt.invert1d.soundings import Sounding, as_data
-from geonb.mt.layered import layered_impedance, layered_jacobian
+from geonb.mt.layered import LayeredResponse, layered_impedance
 from geonb.mt.sites import Floats
 
 _MAX_STEP = np.log(30.0)
@@ -29,11 +30,16 @@ def sounding_problem(sounding: Sounding, depths: Floats) -> Problem:
     used, thickness = sounding.used, np.diff(depths, prepend=0.0)
     period = sounding.period[used]
 
+    # The solver asks for the Jacobian of the model whose response it has just accepted.
+    @lru_cache(maxsize=1)
+    def fields(model: bytes) -> LayeredResponse:
+        return LayeredResponse(period, np.exp(np.frombuffer(model)), thickness)
+
     def response(model: Floats) -> Floats:
-        return as_data(period, layered_impedance(period, np.exp(model), thickness)).ravel()
+        return as_data(period, fields(model.tobytes()).impedance).ravel()
 
     def jacobian(model: Floats) -> Floats:
-        _, by_log = layered_jacobian(period, np.exp(model), thickness)
+        by_log = fields(model.tobytes()).jacobian()
         return np.concatenate([2 / np.log(10) * by_log.real, 180 / np.pi * by_log.imag])
 
     data, error = sounding.observed[:, used].ravel(), sounding.error[:, used].ravel()
@@ -73,13 +79,16 @@ def invert_station(
 def _appraise(
     sounding: Sounding, depths: Floats, problem: Problem, solution: Solution
 ) -> StationModel:
-    z = layered_impedance(sounding.period, np.exp(solution.model), np.diff(depths, prepend=0.0))
-    predicted = as_data(sounding.period, z)
-    predicted[:, sounding.used] = solution.predicted.reshape(2, -1)
+    tops, used = np.concatenate([[0.0], depths]), sounding.used
+    predicted = np.empty((2, used.size))
+    predicted[:, used] = solution.predicted.reshape(2, -1)
+    if (rejected := sounding.period[~used]).size:
+        z = layered_impedance(rejected, np.exp(solution.model), np.diff(tops))
+        predicted[:, ~used] = as_data(rejected, z)
     weighted = problem.jacobian(solution.model) / problem.error[:, None]
     return StationModel(
         solution,
         predicted,
-        depth_of_investigation(weighted, np.concatenate([[0.0], depths])),
+        depth_of_investigation(weighted, tops),
         resolution(weighted, problem.penalty, solution.weight),
     )

@@ -88,6 +88,8 @@ def invert_soundings(
     chi2 = float(np.mean(((fit["observed"] - fit["predicted"])[used] / fit["error"][used]) ** 2))
     rows = [_station_row(*pair, target_rms) for pair in pairs]
     model = _stitch(soundings, outcomes, rows, interfaces, float(np.sqrt(chi2)))
+    for row, distance in zip(rows, model.line.distance, strict=True):
+        row["distance"] = distance if model.line.located else np.nan
     return Inversion1D(model, pd.DataFrame(fit), pd.DataFrame(rows), _history(pairs), chi2)
 
 
