@@ -15,7 +15,7 @@ _DATA = (
 _FIT = (
     *_DATA,
     SettingWording("error_floor", "fraction", ("error|err|noise floor", "floor", "error")),
-    SettingWording("max_iterations", "count", ("iteration|iter",)),
+    SettingWording("max_iterations", "count", ("iteration|iter|iterate",)),
     SettingWording("target_rms", "number", ("rms|misfit|nrms", "rms misfit")),
     SettingWording("smoothing", "number", ("smoothing|lambda|regularisation|regularization",)),
     SettingWording("max_depth", "length", ("depth|deep", "down to", "no deeper than", "top|upper")),
@@ -38,14 +38,14 @@ _CORRECT = "correct|correcting|remove|removing|fix|estimate|apply"
 
 
 def _in_dimensions(n: int) -> tuple[str, ...]:
-    return f"{n}d", f"{n} dimension|dimensional|dim", f"dim|dimension {n}"
+    return f"{n}d", f"{n} d", f"{n} dimension|dimensional|dim", f"dim|dimension {n}"
 
 
 WORDING: dict[str, Wording] = {
     "qc": Wording(
         "quality control",
         phrases=(
-            "qc|qa|qaqc|qced|qcing",
+            "qc|qa|qaqc|qced|qcing|q.c",
             "quality",
             "quality control|check|assessment|assurance|screening",
             "sanity|health|data check",
@@ -59,9 +59,19 @@ WORDING: dict[str, Wording] = {
             "how do|does|is|are ... look|looking",
             "have|take a look",
             "ready for|to",
+            "weird|strange|odd|funny|wonky|ugly|glitch|artefact|artifact|interference|contaminated",
+            "reoccupy|reacquire|remeasure|resurvey",
+            "once over",
+            "signal to noise",
+            "pseudosection|examine|evaluate|assess|verify|review|eyeball",
+            "can i|we trust",
+            "in good|decent shape",
             "bad|dead|broken|poor|worst|problem ... station|site|data|sounding|point|frequency",
             "missing ... frequency|freq|period|data|value",
-            "dead band",
+            "dead band|channel",
+            "big|large|huge|high error",
+            "good|decent|clean|usable data",
+            "gap",
             "near field",
             "out of quadrant",
             "anything|something|what wrong|odd|off",
@@ -69,7 +79,7 @@ WORDING: dict[str, Wording] = {
             "how good|clean|bad|reliable",
             "good|clean enough",
             "usable|trustworthy",
-            "look over|ok|okay",
+            "look over|through|ok|okay",
         ),
         lookalikes=("qualify", "publication|print|high|better quality"),
         includes=("report",),
@@ -106,7 +116,8 @@ WORDING: dict[str, Wording] = {
             "dimensionality|strike|skew|ellipticity",
         ),
         hints=(
-            "ellipse|pt",
+            "ellipse|pt|beta|phimin|phimax|swift|bahr",
+            "groom bailey",
             "rose diagram|plot",
             "induction arrow|vector",
             "is|are|whether ... 1d|2d|3d",
@@ -121,15 +132,16 @@ WORDING: dict[str, Wording] = {
         "inversion",
         phrases=(
             "invert|inverting|inversion|reinvert|inv",
+            "get|need|want ... inverted",
             "inverse model|modelling|modeling",
             "resistivity|conductivity section|model|profile|image",
             "resistivity|conductivity ... depth",
             "resistivity cross section",
         ),
         hints=(
-            "model|section|image|imaging|tomography|tomo|volume",
+            "result|model|section|image|imaging|tomography|tomo|volume",
             "process|fit|run|try|solve|estimate|predict|recover",
-            "do a",
+            "do a|1d|2d|3d",
             "occam|smooth",
             "depth to bedrock|basement|rockhead",
         ),
@@ -167,7 +179,7 @@ WORDING: dict[str, Wording] = {
         "neural-network inversion",
         kind_of="invert",
         qualifiers=(
-            "ai|ml|nn|cnn|resnet|unet|neural|pretrained|zoo",
+            "ai|ml|nn|cnn|resnet|unet|neural|pretrained|zoo|train|trained|network|pinn|mlp|surrogate",
             "neural|trained net|network",
             "deep|machine learning",
         ),
@@ -182,7 +194,7 @@ WORDING: dict[str, Wording] = {
         phrases=("ensemble", "monte carlo", "mcmc|bootstrap"),
         kind_of="invert",
         qualifiers=(
-            "bayesian|stochastic|probabilistic|uncertainty|posterior",
+            "bayesian|stochastic|perturbed|realisation|realization|probabilistic|uncertainty|posterior",
             "confidence|credible interval|bound",
         ),
         hints=(
@@ -206,7 +218,7 @@ WORDING: dict[str, Wording] = {
     ),
     "occam2d": Wording(
         "Occam2D input files",
-        phrases=("occam 2d", f"{_READY} occam 2d", "occam ... input|file|startup"),
+        phrases=("occam 2d", f"{_READY} occam 2d", "occam ... input|file|startup|mesh|format"),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
         settings=_FIT,
@@ -241,13 +253,13 @@ WORDING: dict[str, Wording] = {
     "export_edi": Wording(
         "EDI export",
         phrases=(
-            "export|convert|write|save|turn ... to|as|into edi",
+            "export|convert|write|save|turn|reformat|translate ... to|as|into edi",
             "export|convert|rewrite ... edi",
             "write|make|create|generate edi",
             "write out|new|corrected ... edi",
             "edi export|conversion",
         ),
-        hints=("to|as|into edi",),
+        hints=("to|as|into edi", "to|as|into an edi", "edi format"),
         includes=("qc", "static_shift"),
         settings=_DATA,
     ),
@@ -258,6 +270,7 @@ WORDING: dict[str, Wording] = {
             "ert|eri|dc|ves|wenner|schlumberger|res2dinv|syscal|supersting|electrode",
             "dipole|pole dipole|pole",
             "electrical|resistivity tomography|imaging",
+            "electrical resistivity",
             "gradient array",
         ),
         suffixes=(".ohm", ".stg", ".urf", ".tx0", ".amp"),
@@ -317,7 +330,7 @@ WORDING: dict[str, Wording] = {
             "kind|type|sort of file|data",
             "file type|format",
             "what|which file",
-            "what are ... file",
+            "what are|each|these|those ... file",
             "what is in|inside|what",
             "what ... sent|gave",
             "sort out|through",

@@ -39,8 +39,9 @@ PLAIN = FUNCTION_WORDS | _words(
     impedances field earth ground result results output outputs plot plots figure figures model
     models analysis workflow step steps everything anything stuff thing things input inputs
     period periods frequency frequencies freq freqs band range component mode max maximum target
-    limit most number change increase raise reduce bump today curve curves
-    along vs versus fine else myself setup chain html phase phases rho great cool right alright"""
+    limit most number change increase raise reduce bump today curve curves along vs versus fine
+    else myself setup chain html phase phases rho great cool right alright restrict aim know
+    processing format broadband t f"""
 )
 
 # These steer the reading. A slip in one is mended, and one left unused is reported.

@@ -77,6 +77,12 @@ def is_past_work(sentence: Sentence, mention: Mention) -> bool:
     return mention.mood == "topic" and bool(sentence.before(mention.span.start, _THE))
 
 
+def without_reasons(sentence: Sentence, mentions: list[Mention]) -> list[Mention]:
+    """The mentions, less each hint that does not open the request, as an order would."""
+    opening = sentence.after(0, r"(?:(?:now|just|please|ok|then|can|could|you|,) )*\S+") or range(0)
+    return [m for m in mentions if m.role != "hints" or m.span.start in opening]
+
+
 def find_mentions(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
     """The mentions in order, each with its mood."""
     mentions = _find(sentence, wordings)

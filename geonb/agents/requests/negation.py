@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 
+from geonb.agents.requests.english import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from geonb.agents.requests.sentence import Sentence, UnclearError
 
 _NOT = (
@@ -14,7 +15,8 @@ _NOT = (
 # Removing data leaves them out, but removing an effect is a job to do.
 _DISCARD = (
     "remove|removing|discard|reject|mask|trim|kill|lose|get rid of|ditch|bin|scrap|clip|truncate"
-    "|(?:cut|chop|toss|chuck|strip|lop)(?: out| off| away)?|(?:throw|take|filter|edit) (?:out|away)"
+    "|(?:cut|chop|toss|chuck|strip|lop)(?: out| off| away)?"
+    "|(?:throw|take|filter|edit|kick|pull|knock) (?:out|away)"
 )
 _FILLER = (
     "the|a|an|any|all|to|for|with|on|in|at|of|about|do|doing|run|running|rerun|re|need|want|bother"
@@ -27,7 +29,7 @@ _UNWANTED = (
     "|(?:is |are |was |were |has |have |can )?(?:already )?(?:been |be )?"
     "(?:unnecessary|skipped|excluded|dropped|omitted|disabled)"
     "|(?:is|are|was|were|has|have|already)(?: already)?(?: been)?"
-    " (?:done|corrected|applied|removed)"
+    " (?:done|corrected|applied|removed|fixed|handled|sorted)|wont|(?:is not|isnt) enough"
     "|can wait)"
 )
 _DROP_IT = (
@@ -35,6 +37,7 @@ _DROP_IT = (
     f" (?:(?:{_DISCARD}|drop|skip|exclude|ignore|omit) (?:it|them|both|those)"
     "|leave (?:it|them) out)"
 )
+_BEFORE_A_VERB = FUNCTION_WORDS - DETERMINERS - PREPOSITIONS
 
 
 def denial(
@@ -61,10 +64,12 @@ def check_kept(sentence: Sentence, span: range, known: Container[str], filler: s
     """Ask back if an unknown verb or a remark may turn data to keep into data to leave out."""
     lead = sentence.before(span.start, f"\\w+(?: (?:the|all|any|off|out|away|{filler}))*")
     is_verb = lead and (
-        sentence.ends_clause(lead.start - 1) or sentence.key(lead.start - 1) in ("now", "just")
+        sentence.ends_clause(lead.start - 1) or sentence.key(lead.start - 1) in _BEFORE_A_VERB
     )
-    if (lead and is_verb and sentence.key(lead.start) not in known) or sentence.after(
-        span.stop, "is|are|was|were|has|have|looks?|seems?"
+    if (
+        (lead and is_verb and sentence.key(lead.start) not in known)
+        or sentence.before(span.start, f"(?:out|off|away)(?: (?:the|all|any|{filler}))*")
+        or sentence.after(span.stop, "is|are|was|were|has|have|looks?|seems?")
     ):
         said = sentence.quote(span)
         raise UnclearError(f"Should “{said}” be kept or left out? Say “only …” or “drop …”.")

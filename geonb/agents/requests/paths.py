@@ -32,16 +32,17 @@ _NOT_A_PATH = re.compile(
 _LONGEST_PROBE = 60  # characters; at four bytes each, still a name that a file system takes
 
 _FOLDER = r"(?: (?:the|a|new))*(?: (?:folder|directory|dir))?(?: (?:called|named))?"
-_WITHIN = r"(?: (?!(?:of|for|from|on|and|then) )\w+){0,4}"
-_SAVE = "save|saved|saving|write|written|writing|put|putting|store|stored|dump|place|send|export"
+_WITHIN = r"(?: (?!(?:of|for|from|on|and|then) )\w+){0,6}"
+_SAVE = "save|saved|saving|write|written|writing|put|putting|store|stored|dump|place"
 _PRODUCTS = "results?|outputs?|plots?|figures?|figs|reports?"
 _SAVED_TO = (
-    f"(?:(?:{_SAVE}){_WITHIN} (?:to|in|into|under|at|as)"
+    f"(?:(?:{_SAVE}){_WITHIN} (?:to|in|into|under|at|as)|(?:export|send){_WITHIN} (?:to|into)"
     f"|(?<!the )(?:{_PRODUCTS})(?: should)?(?: go| goes| going)? (?:to|in|into|under|->)"
-    "|(?:outputs?|(?<!leave )(?<!check )(?<!sort )out|outdir|destination|o)"
+    "|(?:outputs?|(?<!leave )(?<!check )(?<!sort )out|outdir|destination|o|->)"
     f"(?: dir| directory| folder| path)?(?: is| =| :)?){_FOLDER}"
 )
-_LEADS_TO = f"(?:to|into|->|>|(?:to|as|into) \\w+(?: \\w+)? (?:in|under)){_FOLDER}"
+_LEADS_TO = f"(?:to|into|>|(?:to|as|into) \\w+(?: files?)? (?:in|under)){_FOLDER}"
+_THEN_A_TARGET = f"\\S+(?: [\\w,]+){{0,5}} (?:to|into) (?:{PATH}|{QUOTED})"
 _APPLIED_TO = (
     r"(?:apply|applied|do|point|look|go|switch|change|compared?|next)(?: \S+){0,5} (?:in)?to"
 )
@@ -158,7 +159,10 @@ def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
         span = range(index, index + 1)
         if key in (PATH, QUOTED):
             cue = sentence.before(index, _SAVED_TO)
-            if not cue and not sentence.before(index, _APPLIED_TO):
+            if sentence.key(index - 1) == "in" and sentence.after(index, _THEN_A_TARGET):
+                continue  # "write the data in A to B"
+            follows_data = {PATH, QUOTED}.intersection(sentence.keys[:index])
+            if not cue and follows_data and not sentence.before(index, _APPLIED_TO):
                 cue = sentence.before(index, _LEADS_TO)
         elif key in ("out", "output", "results") or (
             key[0].isalpha() and key not in vocabulary.known

@@ -1,24 +1,27 @@
 """From the text of a request to a reading of it."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from geonb.agents.requests.bands import check_no_band_is_left, read_band
 from geonb.agents.requests.choice import Evidence, check_not_denied, choose, what_to_do
 from geonb.agents.requests.leftovers import leftovers, use_mentions
-from geonb.agents.requests.mentions import find_mentions
+from geonb.agents.requests.mentions import find_mentions, without_reasons
 from geonb.agents.requests.names import merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
 from geonb.agents.requests.phrases import Vocabulary
 from geonb.agents.requests.refusals import refuse, set_approvals_aside
-from geonb.agents.requests.sentence import UnclearError
+from geonb.agents.requests.sentence import NUMBER, UnclearError
 from geonb.agents.requests.settings import read_files, read_values
 from geonb.workflow.wording import Wording
 
 MAX_LENGTH = 2000
 
 _AGAIN = "again|same|redo|rerun|re run|repeat|retry|once more|likewise|ditto"
-_EXPLAIN = "why|explain|define|describe|(?:what|how) (?:is|are|was|does|did|do)|did|has|should"
+_EXPLAIN = (
+    "why|explain|define|describe|what (?:is|are|was|does|did|do)|how(?! about)|when|did|does|has"
+    "|should|will(?! you)"
+)
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,9 @@ def _read(
     repeats = any(
         not sentence.before(m.span.start, "dont|not|no|without") for m in sentence.find(_AGAIN)
     )
+    if previous and not data_path and (band or lists or files or repeats or sentence.find(NUMBER)):
+        # In "too noisy, use a 10% floor", the hint is a reason for the change, not another job.
+        evidence = replace(evidence, mentions=without_reasons(sentence, evidence.mentions))
     chosen = choose(evidence, previous, repeats=repeats)
     if not (workflow := chosen or previous):
         raise what_to_do(evidence)

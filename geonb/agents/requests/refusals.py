@@ -23,6 +23,7 @@ _OTHER_FIELDS = (
     "|magnetic (?:data|survey|anomaly|grid)|migration|migrate|reflection|nmo|avo|fwi|waveform|masw"
     "|surface waves?|dispersion|earthquakes?|receiver functions?|induced polari[sz]ation|ip"
     "|chargeability|tem|tdem|aem|airborne|weather|email|e mail|upload|install|sudo"
+    r"|send(?: \w+){0,3} to (?:my|the|our) \w+(?! <path>)"
 )
 
 
@@ -45,7 +46,7 @@ def refuse(sentence: Sentence, mentions: list[Mention], approvals: list[range]) 
         (_OTHER_FIELDS, "Sorry, “{}” is outside what I can do."),
     ):
         for match in sentence.find(pattern):
-            if declared.isdisjoint(match.span) and not denial(sentence, match.span):
+            if match.span.start not in declared and not denial(sentence, match.span):
                 said = reason.format(sentence.quote(match.span))
                 raise UnclearError(f"{said} What else would you like me to do?")
     # In "approve the inversion", the workflow is what to approve, not what to run.

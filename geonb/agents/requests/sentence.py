@@ -19,6 +19,7 @@ _PIECE = re.compile(
       | ->|=>|<=|>=|\.\.+|\S""",
     re.IGNORECASE | re.VERBOSE,
 )
+_HYPHENATED = re.compile(r"[^\W\d_]|\d-?[dD]\b")  # after a hyphen that is no dash or minus
 _SYNONYMS = {"–": "-", "—": "-", "−": "-", "→": "->", "=>": "->", "≤": "<", "<=": "<", "≥": ">"}
 _SYNONYMS |= {">=": ">", "&": "and", "+": "and", "percent": "%", "pct": "%", "whats": "what is"}
 
@@ -56,7 +57,7 @@ def split_words(text: str, start: int, end: int) -> Iterator[Token]:
             key = f"#{_number(match[0])}"
         elif match["word"]:
             key = f"#{NUMBERS[key]}" if key in NUMBERS else re.sub("['’]", "", key)
-        elif key in "_#'\"`“”‘’*" or (key == "-" and text[right : right + 1].isalpha()):
+        elif key in "_#'\"`“”‘’*" or (key == "-" and _HYPHENATED.match(text, right)):
             continue
         elif key.startswith(".."):
             key = "-"
