@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from geonb.display import words
 from geonb.earth.edits import SELECTIONS, Edit, Edits
 from geonb.errors import GeonbError, sentence, suggest
 from geonb.mt.periods import within
 from geonb.mt.sites import MISSING, Site, Sites
-from geonb.mt.wording import rounded
 
 ACTIONS = (*SELECTIONS, "scale", "conjugate", "negate")
 _XX, _XY, _YX, _YY, _TX, _TY = range(6)
@@ -61,7 +61,7 @@ def edit_problem(sites: Sites, edit: Edit) -> str | None:
         low, high = min(s.period[0] for s in targets), max(s.period[-1] for s in targets)
         return (
             f"{who} has no datum in that period range. "
-            f"Its periods lie between {rounded(low)} and {rounded(high)} s."
+            f"Its periods lie between {words.number(low)} and {words.number(high)} s."
         )
     if edit.component == "tipper" and all(site.tipper is None for site in targets):
         return f"{who} has no tipper."

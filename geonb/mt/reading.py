@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
 
+from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.errors import FormatError, GeonbError, nearest_name, sentence
 from geonb.mt.formats.edi import looks_like_edi, read_edi
 from geonb.mt.sites import Site, Sites, gather
-from geonb.mt.wording import counted, listed
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 MAX_FILES = 5_000
@@ -84,22 +84,24 @@ def _grouped(findings: list[Finding]) -> list[Finding]:
         files = [finding.where for finding in (first, *rest)]
         alike = all(finding.message == first.message for finding in rest)
         message = (
-            f"{first.message} This concerns {listed(files)}."
+            f"{first.message} This concerns {words.listing(files)}."
             if alike
-            else f"{first.where}: {first.message} Likewise {listed(files[1:])}."
+            else f"{first.where}: {first.message} Likewise {words.listing(files[1:])}."
         )
-        merged.append(replace(first, where=counted(len(files), "file"), message=message))
+        merged.append(replace(first, where=words.count(len(files), "file"), message=message))
     return merged
 
 
 def _passed_over(listing: _Listing) -> list[Finding]:
     findings = []
     if listing.others:
-        message = f"Passed over, as not EDI: {listed([path.name for path in listing.others])}."
+        message = (
+            f"Passed over, as not EDI: {words.listing([path.name for path in listing.others])}."
+        )
         remedy = "Export any soundings among them as EDI."
         findings.append(Finding("info", "skipped_files", "survey", message, remedy))
     if names := _holding_edi(listing.subfolders):
-        message = f"Subfolders are not read, and these hold EDI files: {listed(names)}."
+        message = f"Subfolders are not read, and these hold EDI files: {words.listing(names)}."
         remedy = "To include them, give a list of the folders."
         findings.append(Finding("info", "skipped_folders", "survey", message, remedy))
     return findings
@@ -127,13 +129,13 @@ def _list(source: Source) -> _Listing:
             "Read one line or area at a time",
         )
     if not listing.files:
-        where = listed([str(path) for path in paths])
+        where = words.listing([str(path) for path in paths])
         if names := _holding_edi(listing.subfolders):
             raise GeonbError(
-                f"{where} holds EDI files only in subfolders: {listed(names, most=12)}",
+                f"{where} holds EDI files only in subfolders: {words.listing(names, most=12)}",
                 "Name one of them, or give a list",
             )
-        others = listed([path.name for path in listing.others])
+        others = words.listing([path.name for path in listing.others])
         raise GeonbError(
             f"There is no EDI file in {where}" + (f", only {others}" if others else ""),
             "Name the folder that holds the survey's EDI files",

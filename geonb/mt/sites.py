@@ -13,11 +13,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
+from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.errors import GeonbError, suggest
 from geonb.files.digests import digest_arrays, digest_json
 from geonb.mt.periods import interpolate, within
-from geonb.mt.wording import counted, listed, rounded
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -226,7 +226,7 @@ class Sites(Sequence[Site]):
             )
         if not (lost := [name for name, inside in rows.items() if not inside.any()]):
             return self._with(kept)
-        message = f"Left out, with no period in the range asked for: {listed(lost)}."
+        message = f"Left out, with no period in the range asked for: {words.listing(lost)}."
         remedy = "Widen the period range to include them."
         return self._with(kept, Finding("info", "outside_period_range", "survey", message, remedy))
 
@@ -301,7 +301,7 @@ class Sites(Sequence[Site]):
             return pseudosections(self, figure=figure)
 
     def __repr__(self) -> str:
-        return f"<Sites: {counted(len(self), 'station')}, {_span(self)}>"
+        return f"<Sites: {words.count(len(self), 'station')}, {_span(self)}>"
 
     def _repr_html_(self) -> str:
         formats: dict[Any, Any] = dict.fromkeys(["latitude", "longitude"], "{:.5f}".format)
@@ -317,7 +317,7 @@ class Sites(Sequence[Site]):
         )
         return (
             '<div class="tex2jax_ignore mathjax_ignore" style="color:inherit;overflow-x:auto">'
-            f"<p><b>MT survey</b> · {counted(len(self), 'station')}, {_span(self)}</p>"
+            f"<p><b>MT survey</b> · {words.count(len(self), 'station')}, {_span(self)}</p>"
             f'{table}<ul style="font-size:.9em">{notes}</ul></div>'
         )
 
@@ -341,7 +341,7 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
             "repeated_name",
             name,
             f"{len(group)} soundings are called {name}: "
-            + listed([f"{s.file or 'one in memory'} is {s.name}" for s in group], most=12)
+            + words.listing([f"{s.file or 'one in memory'} is {s.name}" for s in group], most=12)
             + ".",
             "Use these names in edits. Change DATAID if they are different stations.",
         )
@@ -353,7 +353,7 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
 
 def _span(sites: Iterable[Site]) -> str:
     period = np.concatenate([site.period[[*site.band]] for site in sites])
-    return f"periods {rounded(period.min())} to {rounded(period.max())} s"
+    return f"periods {words.number(period.min())} to {words.number(period.max())} s"
 
 
 def _fingerprint(site: Site) -> str:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.files.text import read_text
 from geonb.mt.formats.edi_blocks import CUT_SHORT, Block, EdiFile, number
@@ -13,7 +14,6 @@ from geonb.mt.formats.edi_header import Header, offset_position, read_elevation,
 from geonb.mt.formats.edi_impedance import Response, read_impedance
 from geonb.mt.formats.edi_spectra import read_spectra
 from geonb.mt.sites import FIELD_UNIT, MISSING, Site
-from geonb.mt.wording import counted, listed, rounded
 
 FREQUENCY_RANGE = (1e-9, 1e9)  # Hz
 MAX_SECTIONS = 500
@@ -53,7 +53,9 @@ def read_edi(path: Path) -> tuple[list[Site], list[Finding]]:
         for section in sections
     ]
     if len(sites) > 1:
-        message = f"The file holds {len(sites)} soundings: {listed([s.name for s in sites])}."
+        message = (
+            f"The file holds {len(sites)} soundings: {words.listing([s.name for s in sites])}."
+        )
         edi.note("info", "several_sections", message, "Check their names and positions.")
     if not edi.ended:
         message = f"The file stops after {edi.blocks[-1].name}, with no >END: it may be cut short."
@@ -190,7 +192,7 @@ def _blank_fillers(edi: EdiFile, response: Response) -> None:
     whole = (np.abs(z[:, 0, 1]) > 0) & (np.abs(z[:, 1, 0]) > 0)
     if (zeros := (z == 0) & ~whole[:, None, None]).any():
         z[zeros] = MISSING
-        where = counted(int(zeros.any(axis=(1, 2)).sum()), "frequency", "frequencies")
+        where = words.count(int(zeros.any(axis=(1, 2)).sum()), "frequency", "frequencies")
         message = f"Impedances of exactly zero at {where} are treated as missing."
         edi.note("warning", "zeros_for_missing", message, "Write EMPTY where there is no estimate.")
     if (zeros := ((tipper == 0) & ~(response.tipper_variance > 0)).all(axis=1)).any():
@@ -212,7 +214,7 @@ def _sort(edi: EdiFile, response: Response) -> None:
     if not valid.any():
         raise edi.error(None, "FREQ holds no usable frequency", "Give frequencies in Hz")
     if not valid.all():
-        message = f"Left out, with no usable frequency: {counted(int((~valid).sum()), 'row')}."
+        message = f"Left out, with no usable frequency: {words.count(int((~valid).sum()), 'row')}."
         edi.note("warning", "unusable_frequency", message, "Give every frequency in Hz, above 0.")
     elif (frequency[1:] < frequency[:-1]).all():
         return
@@ -225,7 +227,9 @@ def _sort(edi: EdiFile, response: Response) -> None:
             setattr(response, column.name, values[rows])
     again = np.diff(response.frequency, prepend=np.inf) == 0
     if (rivals := again & np.isfinite(response.z).any(axis=(1, 2))).any():
-        which = listed([rounded(value) for value in np.unique(response.frequency[rivals])])
+        which = words.listing(
+            [words.number(value) for value in np.unique(response.frequency[rivals])]
+        )
         message = (
             f"There is more than one estimate at {which} Hz. The one with the smaller error is "
             "used, and the other is treated as missing."
@@ -234,6 +238,8 @@ def _sort(edi: EdiFile, response: Response) -> None:
         response.z[rivals], response.z_variance[rivals] = MISSING, np.nan
         response.tipper[rivals], response.tipper_variance[rivals] = MISSING, np.nan
     elif again.any():
-        which = listed([rounded(value) for value in np.unique(response.frequency[again])])
+        which = words.listing(
+            [words.number(value) for value in np.unique(response.frequency[again])]
+        )
         message = f"FREQ repeats {which} Hz in rows that hold no impedance."
         edi.note("info", "repeated_frequency", message, "Nothing: the rows are padding.")

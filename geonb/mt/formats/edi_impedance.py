@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geonb.display import words
 from geonb.mt.formats.edi_blocks import CUT_SHORT, Block, EdiFile
 from geonb.mt.formats.edi_header import finite
 from geonb.mt.sites import MISSING, Complex, Floats
-from geonb.mt.wording import counted
 
 MAX_FREQUENCIES = 2_000
 ELEMENTS = {"XX": (0, 0), "XY": (0, 1), "YX": (1, 0), "YY": (1, 1)}
@@ -75,7 +75,9 @@ class _Columns:
         self.frequency = edi.values(block)
         check_frequency_count(edi, block, self.frequency.size)
         if (declared := block.parts[1]) not in (None, self.frequency.size):
-            cause = f"FREQ holds {counted(self.frequency.size, 'value')} but declares {declared}"
+            cause = (
+                f"FREQ holds {words.count(self.frequency.size, 'value')} but declares {declared}"
+            )
             if block is blocks[-1]:
                 raise edi.error(block, cause, CUT_SHORT)
             remedy = "Check that no frequency was deleted by mistake."
@@ -99,7 +101,7 @@ class _Columns:
         if values.size != self.frequency.size:
             raise self.edi.error(
                 block,
-                f"{block.name} holds {counted(values.size, 'value')} but FREQ holds "
+                f"{block.name} holds {words.count(values.size, 'value')} but FREQ holds "
                 f"{self.frequency.size}",
                 CUT_SHORT if block is self.edi.blocks[-1] else "Correct it, or export it again",
             )

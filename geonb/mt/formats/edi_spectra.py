@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from geonb.display import words
 from geonb.mt.formats.edi_blocks import CUT_SHORT, Block, EdiFile
 from geonb.mt.formats.edi_header import Header, finite
 from geonb.mt.formats.edi_impedance import Response, check_frequency_count
 from geonb.mt.sites import MISSING, Complex, Floats
-from geonb.mt.wording import counted
 
 _USUAL_ORDER = {
     4: ["HX", "HY", "EX", "EY"],
@@ -26,7 +26,9 @@ def read_spectra(edi: EdiFile, header: Header, section: Block, blocks: list[Bloc
     kinds = _channel_kinds(edi, header, section)
     packed = np.array([_matrix(edi, block, len(kinds)) for block in blocks])
     if (declared := finite(section.options.get("NFREQ"))) and declared != len(blocks):
-        cause = f"NFREQ is {declared:g} but the file holds {counted(len(blocks), 'SPECTRA block')}"
+        cause = (
+            f"NFREQ is {declared:g} but the file holds {words.count(len(blocks), 'SPECTRA block')}"
+        )
         if not edi.ended:
             raise edi.error(blocks[-1], cause, CUT_SHORT)
         edi.note("info", "frequency_count", f"{cause}.", "Check that none was deleted by mistake.")
@@ -56,7 +58,7 @@ def read_spectra(edi: EdiFile, header: Header, section: Block, blocks: list[Bloc
         power, outputs, inputs, spare[:2] if remote else inputs, averages
     )
     if (unsolved := np.isnan(transfer[:, :2]).all(axis=(1, 2))).any():
-        where = counted(int(unsolved.sum()), "frequency", "frequencies")
+        where = words.count(int(unsolved.sum()), "frequency", "frequencies")
         message = f"The magnetic spectra are blank or singular at {where}, where Z is missing."
         edi.note("warning", "singular_spectra", message, "Check the magnetic channels.")
     frame = rotation if np.isfinite(rotation).any() else None
@@ -105,7 +107,7 @@ def _channel_kinds(edi: EdiFile, header: Header, section: Block) -> list[str]:
     if count not in _USUAL_ORDER:
         raise edi.error(
             section,
-            f"{section.name} lists {counted(count, 'channel')}, where Hx, Hy, Ex and Ey are needed",
+            f"{section.name} lists {words.count(count, 'channel')}, where Hx, Hy, Ex and Ey are needed",
             "List their IDs after //, as the HMEAS and EMEAS lines give them",
         )
     order = ", ".join(_USUAL_ORDER[count])

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from geonb.display import words
 from geonb.earth.edits import Edit
-from geonb.mt.qc.flags import Curve, curves
+from geonb.mt.curves import Curve, curves
 from geonb.mt.sites import FIELD_UNIT, Site, Sites
-from geonb.mt.wording import rounded
 
 # Sea water has 0.3 Ω·m and dry crystalline rock 1e5. Static shift widens that by a decade or so.
 PLAUSIBLE_RHO = (0.02, 1e6)
@@ -44,7 +44,7 @@ def _units(site: Site, levels: list[float], typical: float) -> list[Edit]:
         return []
     level = float(np.median(levels))
     reason = (
-        f"Apparent resistivity is about {rounded(level)} Ω·m, and {rounded(level * factor**2)} Ω·m "
+        f"Apparent resistivity is about {words.number(level)} Ω·m, and {words.number(level * factor**2)} Ω·m "
         f"if the file holds Z in {unit} instead of mV/km/nT"
     )
     if not low < level * factor**2 < high:  # no known mistake explains it, so nothing is proposed

@@ -1,15 +1,13 @@
-"""What the checks work on, and what they give back."""
+"""The reasons for which a datum can be flagged."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
-from geonb.mt.sites import MU_0, OFF_DIAGONAL, Complex, Floats, Site
-
-Mask = NDArray[np.bool_]
+from geonb.mt.curves import Curve, Mask, curves
+from geonb.mt.sites import Site
 
 # Every code that a datum can carry, with its title. Of several reasons, the first is the cause.
 CODES = {
@@ -25,6 +23,8 @@ CODES = {
     "time_sign": "Opposite time sign",
     "reversed_polarity": "Reversed polarity",
 }
+WHOLE_STATION = ("misplaced_station", "repeated_station")
+CORRECTED = ("wrong_units", "time_sign", "reversed_polarity")
 
 
 class Flag(NamedTuple):
@@ -38,50 +38,21 @@ class Flag(NamedTuple):
     rejected: bool
 
 
-@dataclass(frozen=True, eq=False)
-class Curve:
-    """Zxy, or -Zyx, of one station where it is present: both have 45° over a half-space."""
-
-    station: str
-    component: str
-    period: Floats  # s, rising
-    z: Complex  # Ω
-    error: Floats  # standard error as a share of |Z|; NaN where not given
-
-    @property
-    def rho(self) -> Floats:
-        return np.abs(self.z) ** 2 * self.period / (2 * np.pi * MU_0)
-
-    @property
-    def phase(self) -> Floats:
-        return np.degrees(np.angle(self.z))
-
-    def at(self, rows: Mask) -> "Curve":
-        return Curve(
-            self.station, self.component, self.period[rows], self.z[rows], self.error[rows]
-        )
-
-    def flags(self, code: str, reasons: Sequence[str] | str, rejected: Mask | bool) -> list[Flag]:
-        """A flag for each datum of the curve."""
-        size = self.period.size
-        texts = [reasons] * size if isinstance(reasons, str) else reasons
-        rows = zip(
-            self.period.tolist(), texts, np.broadcast_to(rejected, size).tolist(), strict=True
-        )
-        return [Flag(self.station, period, self.component, code, *rest) for period, *rest in rows]
-
-
-def curves(site: Site) -> list[Curve]:
-    """A curve for each off-diagonal component that holds data."""
-    found = []
-    for name, (i, j) in OFF_DIAGONAL.items():
-        z = site.z[:, i, j] if name == "xy" else -site.z[:, i, j]
-        if (rows := np.abs(z) > 0).any():
-            error = site.z_error[rows, i, j] / np.abs(z[rows])
-            found.append(Curve(site.name, name, site.period[rows], z[rows], error))
-    return found
+def flag_curve(
+    curve: Curve, code: str, reasons: Sequence[str] | str, rejected: Mask | bool
+) -> list[Flag]:
+    """A flag for each datum of the curve."""
+    size = curve.period.size
+    texts = [reasons] * size if isinstance(reasons, str) else reasons
+    rows = zip(curve.period.tolist(), texts, np.broadcast_to(rejected, size).tolist(), strict=True)
+    return [Flag(curve.station, period, curve.component, code, *rest) for period, *rest in rows]
 
 
 def flag_station(site: Site, code: str, reason: str, rejected: bool) -> list[Flag]:
     """The same flag on every datum of a station."""
-    return [flag for curve in curves(site) for flag in curve.flags(code, reason, rejected)]
+    return [flag for curve in curves(site) for flag in flag_curve(curve, code, reason, rejected)]
+
+
+def flags_table(flags: Iterable[Flag]) -> pd.DataFrame:
+    table = pd.DataFrame(list(flags), columns=list(Flag._fields))
+    return table.astype({"period": float, "rejected": bool})

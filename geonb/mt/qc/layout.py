@@ -6,11 +6,11 @@ from itertools import combinations
 
 import numpy as np
 
+from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.earth.line import locate_line
 from geonb.mt.qc.flags import Flag, flag_station
 from geonb.mt.sites import Floats, Site, Sites
-from geonb.mt.wording import counted, listed, rounded
 
 _EARTH_RADIUS = 6_371_000.0  # m
 _ARC_SECOND = 31.0  # m
@@ -71,10 +71,6 @@ def _cartesian(positions: Floats) -> Floats:
     )
 
 
-def _length(metres: float) -> str:
-    return f"{metres:.0f} m" if metres < 999.5 else f"{rounded(metres / 1000)} km"
-
-
 def misplaced_stations(layout: Layout) -> tuple[list[Flag], list[Finding]]:
     """Stations far from the rest. Rejection is proposed only where they dwarf the survey."""
     if not (spacing := layout.spacing):
@@ -90,15 +86,15 @@ def misplaced_stations(layout: Layout) -> tuple[list[Flag], list[Finding]]:
     for index in strays:
         if (gap := float(layout.apart[index, rest].min())) > extent / 2:
             slip = _slip(layout.sites[index], [layout.sites[i] for i in rest], _STRAY_GAP * spacing)
-            reason = f"lies {_length(gap)} from a survey that is {_length(extent)} across{slip}"
+            reason = f"lies {words.length(gap)} from a survey that is {words.length(extent)} across{slip}"
             reasons[index] = reason, bool(slip) or gap > max(5 * extent, 5_000)
     line = locate_line(*_positions(layout.sites).T)
     if line.is_profile and len(layout.sites) >= 5:
         limit = max(4 * spacing, 10 * float(np.quantile(np.abs(line.offset), 0.75)))
         for index in np.flatnonzero(np.abs(line.offset) > limit).tolist():
             reason = (
-                f"lies {_length(abs(line.offset[index]))} off a line whose stations are "
-                f"{_length(spacing)} apart"
+                f"lies {words.length(abs(line.offset[index]))} off a line whose stations are "
+                f"{words.length(spacing)} apart"
             )
             reasons.setdefault(index, (reason, False))
     flags, findings = [], []
@@ -125,9 +121,9 @@ def _slip(site: Site, others: list[Site], reach: float) -> str:
         "latitude and longitude swapped": (east, north),
     }
     points = _cartesian(_positions(others))
-    for words, position in slips.items():
+    for slip, position in slips.items():
         if np.linalg.norm(points - _cartesian(np.array([position])), axis=1).min() < reach:
-            return f", and would lie in it with {words}"
+            return f", and would lie in it with {slip}"
     return ""
 
 
@@ -221,7 +217,7 @@ def _same_place(layout: Layout) -> tuple[list[list[Site]], list[Finding]]:
         return groups, []
     cause = "rounded to whole seconds (30 m)" if coarse else "probably copied from file to file"
     message = (
-        f"{listed(doubtful)} share positions that are {cause}, so they are kept as distinct "
+        f"{words.listing(doubtful)} share positions that are {cause}, so they are kept as distinct "
         "stations."
     )
     remedy = "Write exact positions in the files, or reject any that is a true repeat."
@@ -261,8 +257,8 @@ def _with_namesakes(
     if not distinct:
         return groups, []
     message = (
-        f"Soundings that are not known to be at one place share {counted(len(distinct), 'name')}: "
-        f"{listed(distinct)}. All are kept."
+        f"Soundings that are not known to be at one place share {words.count(len(distinct), 'name')}: "
+        f"{words.listing(distinct)}. All are kept."
     )
     remedy = "Give each station its own DATAID, or reject those that are repeats."
     return groups, [Finding("warning", "shared_name", "survey", message, remedy)]

@@ -7,7 +7,7 @@ from a transmitter, or need a basement more resistive than rock is.
 
 import numpy as np
 
-from geonb.mt.qc.flags import Curve, Mask
+from geonb.mt.curves import Curve, Mask
 from geonb.mt.sites import Floats, Site
 
 MAX_BASEMENT_RHO = 3e5  # Ω·m

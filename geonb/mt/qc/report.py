@@ -8,13 +8,13 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
+from geonb.display import words
 from geonb.earth.edits import Edit, Edits
 from geonb.earth.findings import Finding
-from geonb.mt.qc.flags import CODES, Flag, curves
+from geonb.mt.curves import curves
+from geonb.mt.qc.flags import CODES, WHOLE_STATION, Flag
 from geonb.mt.sites import Site, Sites
-from geonb.mt.wording import counted
 
-_WHOLE_STATION = ("misplaced_station", "repeated_station")
 _WHY_REJECTED = {
     "near_field": "Near field: resistivity rises with period and phase is near 0°",
     "large_error": "The error leaves phase and resistivity barely determined",
@@ -37,14 +37,9 @@ class QualityReport:
     def __repr__(self) -> str:
         counts = self.counts
         return (
-            f"<QualityReport: {counted(counts['stations'], 'station')}, {counts['flagged']:,} of "
+            f"<QualityReport: {words.count(counts['stations'], 'station')}, {counts['flagged']:,} of "
             f"{counts['data']:,} data flagged, {counts['rejected']:,} proposed for rejection>"
         )
-
-
-def flags_table(flags: Iterable[Flag]) -> pd.DataFrame:
-    table = pd.DataFrame(list(flags), columns=list(Flag._fields))
-    return table.astype({"period": float, "rejected": bool})
 
 
 def stations_table(sites: Sites, flags: Iterable[Flag]) -> pd.DataFrame:
@@ -62,7 +57,7 @@ def _station_row(site: Site, flags: list[Flag]) -> dict[str, object]:
     rejected = len({(flag.period, flag.component) for flag in flags if flag.rejected})
     errors = np.array([error for curve in found for error in curve.error if error >= 0])
     share = (present - rejected) / present if present else 0.0
-    whole = next((f.code for f in flags if f.rejected and f.code in _WHOLE_STATION), "")
+    whole = next((f.code for f in flags if f.rejected and f.code in WHOLE_STATION), "")
     doubted = {
         (flag.period, flag.component)
         for flag in flags
@@ -111,7 +106,7 @@ def rejections(sites: Sites, flags: Iterable[Flag]) -> list[Edit]:
 
 def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
     # A station rejected whole keeps its own rows too, so deleting that one row leaves it cleaned.
-    whole = {flag.code: flag.reason for flag in flags if flag.code in _WHOLE_STATION}
+    whole = {flag.code: flag.reason for flag in flags if flag.code in WHOLE_STATION}
     rows = [
         Edit("reject", site.name, reason=why, origin=f"qc:{code}") for code, why in whole.items()
     ]

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from geonb.mt.curves import Curve, Mask, curves
 from geonb.mt.qc.dplus import dplus_residual
-from geonb.mt.qc.flags import Curve, Flag, Mask, curves
+from geonb.mt.qc.flags import Flag, flag_curve
 from geonb.mt.qc.near_field import near_field
 from geonb.mt.sites import OFF_DIAGONAL, Complex, Floats, Site
 
@@ -32,19 +33,19 @@ def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
             "Apparent resistivity rises in step with period and phase falls towards 0°: "
             "the source is too near for a plane wave"
         )
-        flags += curve.at(near).flags("near_field", reason, True)
+        flags += flag_curve(curve.at(near), "near_field", reason, True)
         vague = curve.error > limits.max_relative_error
         reasons = [
             f"The error is {error:.0%} of |Z|, so phase and resistivity are barely determined"
             for error in curve.error[vague]
         ]
-        flags += curve.at(vague).flags("large_error", reasons, True)
+        flags += flag_curve(curve.at(vague), "large_error", reasons, True)
         outside, beyond_doubt = _out_of_quadrant(curve)
         reasons = [
             _quadrant_reason(curve.component, phase, certain)
             for phase, certain in zip(curve.phase[outside], beyond_doubt[outside], strict=True)
         ]
-        flags += curve.at(outside).flags("out_of_quadrant", reasons, beyond_doubt[outside])
+        flags += flag_curve(curve.at(outside), "out_of_quadrant", reasons, beyond_doubt[outside])
         if (usable := ~(near | vague | beyond_doubt)).sum() >= 3:
             inconsistent, scatter = _against_layered_earth(curve.at(usable), limits)
             flags += inconsistent
@@ -99,7 +100,7 @@ def _against_layered_earth(curve: Curve, limits: Thresholds) -> tuple[list[Flag]
         "from, the trend of its neighbours; induction varies smoothly with period"
         for off in jump[outlier]
     ]
-    flags = curve.at(outlier).flags("outlier", reasons, True)
+    flags = flag_curve(curve.at(outlier), "outlier", reasons, True)
     curve, error = curve.at(~outlier), np.maximum(error[~outlier], scatter)
     if error.size >= 3:
         if outlier.any():
@@ -133,4 +134,4 @@ def _phase_slope(curve: Curve, residual: Complex, error: Floats, limits: Thresho
         + ("" if gross else ", which 2D or 3D structure can explain")
         for off, gross in zip(-residual[flagged], severe[flagged], strict=True)
     ]
-    return curve.at(flagged).flags("phase_slope", reasons, severe[flagged])
+    return flag_curve(curve.at(flagged), "phase_slope", reasons, severe[flagged])

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from geonb.display import words
 from geonb.earth.edits import Edit
 from geonb.earth.findings import Finding, Severity
 from geonb.mt.sites import Site, Sites
-from geonb.mt.wording import counted, listed, rounded
 
 _WIDESPREAD = 0.1  # share of a survey's data from which a fault needs a person's judgement
 _USUAL_FLOOR = 0.05
@@ -46,7 +46,7 @@ _CORRECTED = {
 def _about(
     severity: Severity, code: str, names: Sequence[str], message: str, remedy: str
 ) -> Finding:
-    where = names[0] if len(names) == 1 else counted(len(names), "station")
+    where = names[0] if len(names) == 1 else words.count(len(names), "station")
     return Finding(severity, code, where, message, remedy)
 
 
@@ -58,7 +58,7 @@ def correction_findings(corrections: Sequence[Edit]) -> Iterator[Finding]:
         action = rows[0].action + (f" by {rows[0].value:.5g}" if rows[0].value else "")
         message = f"{names[0]}: {rows[0].reason}."
         if names[1:]:
-            message += f" Likewise {listed(names[1:])}."
+            message += f" Likewise {words.listing(names[1:])}."
         message += f" The proposed edit is to {action}; the other checks judge the corrected data."
         yield _about("error", code, names, message, remedy)
 
@@ -74,11 +74,11 @@ def flag_findings(flags: pd.DataFrame, stations: pd.DataFrame) -> Iterator[Findi
         if code == "out_of_quadrant":
             message = (
                 f"{stations.tensors_out_of_quadrant.sum():,} of {stations.tensors.sum():,} tensors "
-                f"have a phase out of quadrant ({counted(len(rows), 'datum', 'data')})"
+                f"have a phase out of quadrant ({words.count(len(rows), 'datum', 'data')})"
             )
-        low, high = rounded(rows.period.min()), rounded(rows.period.max())
+        low, high = words.number(rows.period.min()), words.number(rows.period.max())
         message += f", at {low} s" if low == high else f", between {low} and {high} s"
-        message += f"; {'most at' if len(names) > 4 else 'at'} {listed(names[:4])}."
+        message += f"; {'most at' if len(names) > 4 else 'at'} {words.listing(names[:4])}."
         if code != "missing":
             rejected = int(rows.rejected.sum())
             share = "all" if rejected == len(rows) > 1 else f"{rejected:,}" if rejected else "none"
@@ -88,7 +88,7 @@ def flag_findings(flags: pd.DataFrame, stations: pd.DataFrame) -> Iterator[Findi
     poor = stations[stations.verdict.isin(["poor", "unusable"]) & (stations.data > 0)]
     if len(poor := poor.sort_values("share_kept", kind="stable")):
         shares = [f"{row.station} ({row.share_kept:.0%})" for row in poor.itertuples()]
-        message = f"Less than 60% of the data would be kept at {listed(shares)}."
+        message = f"Less than 60% of the data would be kept at {words.listing(shares)}."
         remedy = "Trust their models only over the periods kept, or reject the stations."
         yield _about("warning", "poor_station", poor.station.tolist(), message, remedy)
 
@@ -99,27 +99,29 @@ def station_findings(
     """What concerns whole stations and flags no datum."""
     sounded = [site for site in sites if site.components]
     if names := [site.name for site in sites if not site.components]:
-        message = f"There is no impedance at {listed(names)}, so no resistivity can be found there."
+        message = f"There is no impedance at {words.listing(names)}, so no resistivity can be found there."
         remedy = "Drop them, or export them again with the electric channels."
         yield _about("warning" if sounded else "error", "no_impedance", names, message, remedy)
     if names := [site.name for site in sounded if len(site.components) == 1]:
         held = " or ".join(sorted({f"Z{sites[name].components[0]}" for name in names}))
-        message = f"Only {held} was measured at {listed(names)}, as in scalar CSAMT."
+        message = f"Only {held} was measured at {words.listing(names)}, as in scalar CSAMT."
         remedy = "Invert that component; determinants and phase tensors need the whole tensor."
         yield _about("info", "scalar_data", names, message, remedy)
     if names := [site.name for site in sites if site.latitude is None]:
-        message = f"There is no position for {listed(names)}, so maps and distances are unknown."
+        message = (
+            f"There is no position for {words.listing(names)}, so maps and distances are unknown."
+        )
         remedy = "Write each station's position as LAT and LONG under >HEAD."
         yield _about("warning" if len(sites) > 1 else "info", "no_position", names, message, remedy)
     if names := [site.name for site in sounded if _mostly_without_errors(site)]:
-        message = f"Most data have no error at {listed(names)}."
+        message = f"Most data have no error at {words.listing(names)}."
         remedy = "The error floor alone will weight them: set it to match their scatter."
         yield _about("warning", "no_errors", names, message, remedy)
     stated = dict(zip(stations.station, stations.median_error.fillna(0), strict=True))
     if names := [n for n, x in scatter.items() if x > max(1.5 * _USUAL_FLOOR, 2 * stated[n])]:
         message = (
             f"Data scatter by about {np.median([scatter[name] for name in names]):.0%} of |Z| from "
-            f"one period to the next, over twice their stated errors, at {listed(names)}."
+            f"one period to the next, over twice their stated errors, at {words.listing(names)}."
         )
         remedy = "Raise the error floor to about that, or no model will reach RMS 1."
         yield _about("warning", "understated_errors", names, message, remedy)

@@ -8,9 +8,9 @@ from geonb.earth.edits import Edit, Edits
 from geonb.errors import SettingsError
 from geonb.mt.editing import edit_site
 from geonb.mt.qc.conventions import corrections
-from geonb.mt.qc.flags import CODES, Flag, flag_station
+from geonb.mt.qc.flags import CODES, Flag, flag_station, flags_table
 from geonb.mt.qc.layout import misplaced_stations, repeated_stations, survey_layout
-from geonb.mt.qc.report import QualityReport, flags_table, rejections, stations_table, survey_counts
+from geonb.mt.qc.report import QualityReport, rejections, stations_table, survey_counts
 from geonb.mt.qc.sounding import Thresholds, check_sounding
 from geonb.mt.qc.summary import correction_findings, flag_findings, station_findings
 from geonb.mt.sites import Site, Sites
