@@ -1,0 +1,191 @@
+"""Observed against predicted sounding curves, beside each station's layered model."""
+
+import textwrap
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from geonb.display.axes import log_ticks, short_name
+from geonb.display.style import DOUBTFUL, INK, LABELS, MUTED, XY, YX, figure_or_new
+from geonb.earth.section import Section
+from geonb.earth.section_plot import FADED, depth_range, log_depth_axis, padded_range, plot_profile
+from geonb.errors import GeonbError
+from geonb.mt.invert1d.soundings import PHASE, RHO
+from geonb.mt.sites import Floats
+
+STATIONS_PER_PAGE = 12
+_LOOKS = {
+    "det": ("#0b7f86", "D", "Determinant"),
+    "xy": (XY, "s", "xy"),
+    "yx": (YX, "o", "yx (phase shifted by 180°)"),
+}
+_LEGEND_HEIGHT = 0.45  # inches
+
+
+def fit_curves(
+    fit: pd.DataFrame, stations: pd.DataFrame, model: Section, *, figure: Figure | None = None
+) -> Figure:
+    """A panel for each row of `stations`; of more than twelve, the first twelve, and it says so."""
+    if stations.empty:
+        raise GeonbError("There are no stations to draw", "Choose at least one")
+    page = stations.iloc[:STATIONS_PER_PAGE]
+    large = len(page) == 1
+    columns = 1 if large else 2 if len(page) in (2, 4) else 3
+    rows = -(-len(page) // columns)
+    width, height = (9.0, 5.8) if large else (4.0, 2.9) if columns == 3 else (4.8, 3.4)
+    figure = figure_or_new(figure, (columns * width, rows * height + _LEGEND_HEIGHT))
+    # Panels are placed by hand: a layout engine would take seconds over 36 axes.
+    figure.set_layout_engine("none")
+
+    data = fit[fit["station"].isin(page["station"])]
+    indices = np.array([model.stations.index(name) for name in page["station"]])
+    periods = padded_range(data["period"].to_numpy()) if len(data) else (1.0, 10.0)
+    depths = depth_range(model, indices)
+    for place, (station, index) in enumerate(zip(page.to_dict("records"), indices, strict=True)):
+        corner = (place % columns * width, (rows - 1 - place // columns) * height)
+        rho, phase, profile = _panel(figure, corner, (width, height), large)
+        _title(rho, station, large)
+        own = data[data["station"] == station["station"]]
+        if own.empty:
+            _explain(rho, station["reason"], large)
+            for ax in (rho, phase, profile):
+                ax.set_axis_off()
+            continue
+        _curves(rho, phase, own, periods, large)
+        if model.has_model[index]:
+            _profile(profile, model, index, depths, large)
+        else:
+            _explain(profile, station["reason"], large)
+            profile.set_axis_off()
+    _legend(figure, data, len(stations))
+    return figure
+
+
+def _panel(
+    figure: Figure, corner: tuple[float, float], size: tuple[float, float], large: bool
+) -> list[Axes]:
+    """Axes for apparent resistivity, phase and the model, in a box measured in inches."""
+    left, right, below, above = (0.85, 0.85, 0.55, 0.72) if large else (0.62, 0.58, 0.52, 0.26)
+    x, y = corner[0] + left, corner[1] + below
+    width, height, gap = size[0] - left - right, size[1] - below - above, 0.22 if large else 0.1
+    boxes = [
+        (x, y + 0.4 * height + gap / 2, 0.62 * width, 0.6 * height - gap / 2),
+        (x, y, 0.62 * width, 0.4 * height - gap / 2),
+        (x + 0.62 * width + gap, y, 0.38 * width - gap, height),
+    ]
+    axes = [figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2))) for box in boxes]
+    for ax in axes:
+        ax.tick_params(labelsize=9 if large else 7, length=2, pad=2, gridOn=True)
+    return axes
+
+
+def _title(ax: Axes, station: dict[Any, Any], large: bool) -> None:
+    inverted = np.isfinite(station["rms"])
+    verdict = f"RMS {station['rms']:.2f}" if inverted else "no model"
+    verdict += ", not fitted" if inverted and not station["fitted"] else ""
+    placing: dict[str, Any] = {
+        "xy": (0, 1), "xycoords": "axes fraction", "textcoords": "offset points",
+        "parse_math": False,
+    }  # fmt: skip
+    name = ax.annotate(
+        short_name(station["station"], 50 if large else 20),
+        xytext=(0, 32 if large else 5), weight="bold", size=11 if large else 9, **placing,
+    )  # fmt: skip
+    ax.annotate(
+        verdict, (1, 0), (8, 0), xycoords=name, textcoords="offset points", va="bottom",
+        size=11 if large else 9, color=INK if station["fitted"] else DOUBTFUL,
+    )  # fmt: skip
+    if large and inverted:
+        reason = station["reason"][:1].upper() + station["reason"][1:]
+        ax.annotate(textwrap.fill(reason, 125), xytext=(0, 26), va="top", size=8.5, **placing)
+
+
+def _explain(ax: Axes, reason: str, large: bool) -> None:
+    text = textwrap.fill(reason[:1].upper() + reason[1:], 36 if large else 22)
+    ax.text(0.05, 0.95, text, transform=ax.transAxes, va="top", size=8, parse_math=False)
+
+
+def _curves(
+    rho: Axes, phase: Axes, data: pd.DataFrame, periods: tuple[float, float], large: bool
+) -> None:
+    colour, marker, _ = _LOOKS[data["component"].iloc[0]]
+    size, font = (4.2, 9) if large else (2.4, 7.5)
+    for ax, quantity in ((rho, RHO), (phase, PHASE)):
+        rows = data[data["quantity"] == quantity]
+        period, observed, predicted, error = (
+            rows[name].to_numpy() for name in ("period", "observed", "predicted", "error")
+        )
+        used = rows["used"].to_numpy()
+        # Error bars and wild rejected data must not set the scale.
+        extent = np.append(observed[used], predicted[used]) if used.any() else observed
+        bars = observed[:, None] + np.minimum(error, 180 if ax is phase else 9)[:, None] * [
+            -1,
+            1,
+            np.nan,
+        ]
+        if ax is rho:
+            near = np.abs(observed - np.clip(observed, extent.min(), extent.max())) < 1
+            observed, predicted, bars = 10**observed, 10**predicted, 10**bars
+            ax.set_yscale("log")
+            ax.set_ylim(padded_range(np.append(10**extent, observed[near]), 1.3))
+            log_ticks(ax.yaxis, 7 if large else 4)
+        else:
+            _phase_axis(ax, np.append(extent, np.clip(observed, -45, 135)), large)
+        ax.set_xscale("log")
+        ax.set_xlim(periods)
+        log_ticks(ax.xaxis, 9 if large else 4)
+        ax.plot(np.repeat(period[used], 3), bars[used].ravel(), color=colour, lw=0.7, alpha=0.7)
+        ax.plot(period[used], observed[used], marker, ms=size, color=colour, mew=0)
+        ax.plot(period[~used], observed[~used], marker, ms=size, mfc="none", mec=MUTED, mew=0.6)
+        ax.plot(period, predicted, color=INK, lw=1.3 if large else 0.9)
+    rho.tick_params(labelbottom=False)
+    rho.set_ylabel(LABELS["apparent_resistivity"] if large else "App. res. (Ω·m)", size=font)
+    phase.set_ylabel(LABELS["phase"], size=font)
+    phase.set_xlabel(LABELS["period"], size=font, labelpad=2)
+    for ax in (rho, phase):
+        ax.yaxis.set_label_coords(-0.12 if large else -0.22, 0.5)
+
+
+def _phase_axis(ax: Axes, phases: Floats, large: bool) -> None:
+    low, high = min(0.0, phases.min() - 5), max(90.0, phases.max() + 5)
+    step = (15 if large else 45) * (1 if high - low < 150 else 2)
+    ax.set_yticks(np.arange(np.ceil(low / step), high // step + 1) * step)
+    ax.set_ylim(low, high)
+
+
+def _profile(
+    ax: Axes, model: Section, index: int, depths: tuple[float, float], large: bool
+) -> None:
+    font = 9 if large else 7.5
+    plot_profile(ax, model, index)
+    log_ticks(ax.xaxis, 5 if large else 3)
+    ax.yaxis.tick_right()
+    ax.yaxis.set_label_position("right")
+    ax.set_ylabel(log_depth_axis(ax, *depths, 9 if large else 6), size=font, labelpad=1)
+    ax.set_xlabel(LABELS["resistivity"], size=font, labelpad=2)
+
+
+def _legend(figure: Figure, data: pd.DataFrame, count: int) -> None:
+    handles = [
+        Line2D([], [], color=colour, marker=marker, ms=4, lw=0, label=label)
+        for component, (colour, marker, label) in _LOOKS.items()
+        if (data["component"] == component).any()
+    ]
+    if not data["used"].all():
+        marker = _LOOKS[data["component"].iloc[0]][1]
+        handles.append(
+            Line2D([], [], color=MUTED, marker=marker, ms=4, mfc="none", lw=0, label="Not used")
+        )
+    handles.append(Line2D([], [], color=INK, lw=1.2, label="Model and its response"))
+    handles.append(Line2D([], [], color=INK, lw=0.8, dashes=(4, 2), label=FADED))
+    title = (
+        f"The first {STATIONS_PER_PAGE} of {count} stations" if count > STATIONS_PER_PAGE else None
+    )
+    figure.legend(
+        handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8.5,
+        title=title, borderaxespad=0.2 if title else 0.8,
+    )  # fmt: skip
