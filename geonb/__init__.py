@@ -1,1 +1,53 @@
 """From geophysical field files to an approved, replayable model, in Jupyter."""
+
+from typing import TYPE_CHECKING, Any
+
+from geonb._version import __version__
+from geonb.errors import GeonbError
+from geonb.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from geonb import agents, examples, workflow
+    from geonb.agents.asking import ask
+    from geonb.agents.jobs import invert, qc, read, run
+    from geonb.mt.sites import Sites
+    from geonb.settings import AGENT_CONFIG
+    from geonb.workflow.result import AgentResult
+    from geonb.workflow.runs import open_run
+
+__all__ = [
+    "AGENT_CONFIG",
+    "AgentResult",
+    "GeonbError",
+    "Sites",
+    "__version__",
+    "agents",
+    "ask",
+    "examples",
+    "invert",
+    "open_run",
+    "qc",
+    "read",
+    "run",
+    "workflow",
+]
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    {name: f"geonb.{name}" for name in ("agents", "examples", "workflow")}
+    | dict.fromkeys(("invert", "qc", "read", "run"), "geonb.agents.jobs")
+    | {
+        "AGENT_CONFIG": "geonb.settings",
+        "AgentResult": "geonb.workflow.result",
+        "GeonbError": "geonb.errors",
+        "Sites": "geonb.mt.sites",
+        "ask": "geonb.agents.asking",
+        "open_run": "geonb.workflow.runs",
+    },
+)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Called by `%load_ext geonb`."""
+    from geonb.notebook.magics import register
+
+    register(shell)

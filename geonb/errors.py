@@ -24,6 +24,8 @@ def suggest(name: str, known: Iterable[str], most: int = 20) -> str:
     names = list(known)
     if nearest := nearest_name(name, names):
         return f"Did you mean {nearest!r}?"
+    if not (names and most):
+        return "Check its spelling"
     return f"Choose from {', '.join(names[:most])}{', …' if len(names) > most else ''}"
 
 

@@ -1,1 +1,44 @@
-"""Agents."""
+"""Agents: each does one job, and returns an AgentResult. Names are imported when first used."""
+
+from typing import TYPE_CHECKING
+
+from geonb.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from geonb.agents.asking import ContextInputAgent, WorkflowOrchestratorAgent
+    from geonb.agents.mt.inversion import Inv1DAgent
+    from geonb.agents.mt.loading import MTLoaderAgent
+    from geonb.agents.mt.quality import DataQCAgent
+    from geonb.agents.report import ReportAgent
+    from geonb.settings import AGENT_CONFIG
+    from geonb.workflow.agent import BaseAgent
+    from geonb.workflow.coordinator import AgentCoordinator
+    from geonb.workflow.result import AgentResult
+
+__all__ = [
+    "AGENT_CONFIG",
+    "AgentCoordinator",
+    "AgentResult",
+    "BaseAgent",
+    "ContextInputAgent",
+    "DataQCAgent",
+    "Inv1DAgent",
+    "MTLoaderAgent",
+    "ReportAgent",
+    "WorkflowOrchestratorAgent",
+]
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    {
+        "AGENT_CONFIG": "geonb.settings",
+        "AgentCoordinator": "geonb.workflow.coordinator",
+        "AgentResult": "geonb.workflow.result",
+        "BaseAgent": "geonb.workflow.agent",
+        "ContextInputAgent": "geonb.agents.asking",
+        "DataQCAgent": "geonb.agents.mt.quality",
+        "Inv1DAgent": "geonb.agents.mt.inversion",
+        "MTLoaderAgent": "geonb.agents.mt.loading",
+        "ReportAgent": "geonb.agents.report",
+        "WorkflowOrchestratorAgent": "geonb.agents.asking",
+    },
+)

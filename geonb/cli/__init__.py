@@ -1,1 +1,20 @@
-"""The command line."""
+"""The `geonb` command."""
+
+import click
+
+from geonb._version import __version__
+from geonb.cli import decisions, jobs, notebooks
+from geonb.cli.base import Group
+
+
+@click.group(cls=Group, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="geonb")
+def main() -> None:
+    """From geophysical field files to an approved, replayable model.
+
+    Exit codes: 0 success, 1 failed, 2 usage, 3 needs review, 4 waiting for approval.
+    """
+
+
+for command in (*notebooks.COMMANDS, *jobs.COMMANDS, *decisions.COMMANDS):
+    main.add_command(command)

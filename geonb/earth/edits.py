@@ -34,6 +34,10 @@ class Edit:
         return self.origin.startswith("qc:")
 
     @property
+    def is_whole_rejection(self) -> bool:
+        return (self.action, self.component, self.low, self.high) == ("reject", "", None, None)
+
+    @property
     def effect(self) -> tuple[Any, ...]:
         """What the row does, to the six digits that survive a spreadsheet."""
         numbers = (x if x is None else f"{x:.6g}" for x in (self.low, self.high, self.value))
@@ -49,6 +53,7 @@ class Edits:
     axis: str = "period"  # the range columns are headed <axis>_min and <axis>_max
 
     file_names: ClassVar[tuple[str, ...]] = ("edits.csv",)
+    is_table: ClassVar[bool] = True  # cards show it as one
 
     def __iter__(self) -> Iterator[Edit]:
         return iter(self.rows)
@@ -61,8 +66,12 @@ class Edits:
         ends = [f"{self.axis}_min", f"{self.axis}_max"]
         return ["action", self.key, "component", *ends, "value", "reason", "origin"]
 
+    def to_rows(self) -> list[dict[str, Any]]:
+        """The rows as JSON, which `read_edits` reads back."""
+        return [dict(zip(self.columns, astuple(row), strict=True)) for row in self.rows]
+
     def to_frame(self) -> pd.DataFrame:
-        table = pd.DataFrame([astuple(row) for row in self.rows], columns=self.columns)
+        table = pd.DataFrame(self.to_rows(), columns=self.columns)
         return table.astype(dict.fromkeys(self.columns[3:6], float))
 
     def save(self, path: Path | str) -> None:

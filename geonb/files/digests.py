@@ -24,10 +24,16 @@ def digest_json(value: Any) -> str:
 
 
 def digest_arrays(*arrays: ArrayLike) -> str:
-    """Digest of numbers as little-endian complex doubles, with one NaN and one zero."""
+    """Digest of real or complex numbers, with one NaN and one zero.
+
+    Values are cut to 32 bits (two parts in 1e10), because the last bits of a sine or of a
+    matrix inverse differ between machines.
+    """
     digest = hashlib.sha256()
     for array in arrays:
         values = np.asarray(array, dtype=complex)
-        canonical = np.where(np.isnan(values), complex("nan"), values + 0.0)
-        digest.update(repr(values.shape).encode() + canonical.astype("<c16").tobytes())
+        mantissa, exponent = np.frexp(np.stack([values.real, values.imag]))
+        rounded = np.ldexp(np.round(mantissa * 2**32), exponent - 32) + 0.0
+        canonical = np.where(np.isnan(values), np.nan, rounded)
+        digest.update(repr(values.shape).encode() + canonical.astype("<f8").tobytes())
     return digest.hexdigest()

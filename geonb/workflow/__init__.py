@@ -1,1 +1,38 @@
-"""Agent contract, runner, approval, run folders and journal."""
+"""The agent contract, the runner, approval, run folders and the journal. No science."""
+
+from typing import TYPE_CHECKING
+
+from geonb.lazy import lazy_names
+
+if TYPE_CHECKING:
+    from geonb.workflow.agent import DeclaredAgent, GatedAgent, Proposal
+    from geonb.workflow.declaration import Settings, setting
+    from geonb.workflow.journal import ProvenanceLog
+    from geonb.workflow.progress import report_progress
+    from geonb.workflow.registry import Catalogue, StepSpec, Workflow
+    from geonb.workflow.wording import Wording
+
+__all__ = [
+    "Catalogue",
+    "DeclaredAgent",
+    "GatedAgent",
+    "Proposal",
+    "ProvenanceLog",
+    "Settings",
+    "StepSpec",
+    "Wording",
+    "Workflow",
+    "report_progress",
+    "setting",
+]
+__getattr__, __dir__ = lazy_names(
+    __name__,
+    dict.fromkeys(("DeclaredAgent", "GatedAgent", "Proposal"), "geonb.workflow.agent")
+    | dict.fromkeys(("Settings", "setting"), "geonb.workflow.declaration")
+    | dict.fromkeys(("Catalogue", "StepSpec", "Workflow"), "geonb.workflow.registry")
+    | {
+        "ProvenanceLog": "geonb.workflow.journal",
+        "Wording": "geonb.workflow.wording",
+        "report_progress": "geonb.workflow.progress",
+    },
+)

@@ -1,0 +1,177 @@
+"""Requests in plain English, read offline from the wording that workflows declare."""
+
+import copy
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+from geonb.agents.jobs import ANY_INVERSION, Call, inherited, inversion_for, submit
+from geonb.agents.requests import Reading, read_request
+from geonb.agents.sources import is_source, resolve_source
+from geonb.agents.wording import WORDING
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_json
+from geonb.files.documents import Json, read_document, write_document
+from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
+from geonb.workflow.declaration import Settings
+from geonb.workflow.folders import replay_folder, workspace
+from geonb.workflow.plan import ignored_notice
+from geonb.workflow.registry import workflows
+from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.runs import chain_of
+from geonb.workflow.wording import Wording
+
+
+def ask(
+    request: str,
+    source: Any = None,
+    *,
+    after: AgentResult | None = None,
+    approve: bool = False,
+    dry_run: bool = False,
+    output_dir: Path | str | None = None,
+    exclude_steps: Sequence[str] = (),
+    **settings: Any,
+) -> AgentResult:
+    """Do what a request says, or return a question in `result["question"]`.
+
+    `source` gives the data if the request names none. `after` is the result that the request
+    follows up. No wording approves anything; the other options are those of `geonb.run`.
+    """
+    return answer(
+        request, source, after, settings, Call(approve, dry_run, output_dir, exclude_steps)
+    )
+
+
+def answer(
+    request: str, source: Any, after: AgentResult | None, settings: Mapping[str, Any], call: Call
+) -> AgentResult:
+    if after is not None and not (isinstance(after, AgentResult) and after.plan):
+        raise GeonbError("A follow-up needs the result of an earlier run", "Name one with --after")
+    reading = _stored_reading(request, after, call)
+    config = _config(reading)
+    if not (workflow := config["workflow"]):
+        return _question(reading.question, config)
+    if reading.data_path and source is not None and reading.data_path != str(source):
+        return _question(f"Should I use {reading.data_path}, or the data given beside it?", config)
+    if reading.data_path:
+        source = resolve_source(reading.data_path, call.variables)
+    source = after if source is None else source
+    if source is None and workflow in workflows():
+        return _question(
+            f"What is the {_wordings()[workflow].title} of? Name a file, a folder or a variable, "
+            "or follow up an earlier result with --after NAME.",
+            config,
+        )
+    stated = dict(reading.settings)
+    if reading.period_range:
+        stated["period_range"] = reading.period_range
+    if after is not None and source is not after and workflow in workflows():
+        stated = inherited(after, workflows()[workflow]) | stated
+    steps = [step.name for step in workflows()[workflow].steps] if workflow in workflows() else []
+    call = replace(
+        call,
+        output_dir=call.output_dir or reading.output_dir,
+        exclude_steps=[*call.exclude_steps, *(s for s in reading.exclude_steps if s in steps)],
+        request=request.strip(),
+        ignored=reading.ignored,
+    )
+    general = reading.workflow == ANY_INVERSION
+    result = submit(ANY_INVERSION if general else workflow, source, stated | dict(settings), call)
+    _keep_in(result, lambda: {"workflow_type": workflow, "config": config})
+    return result
+
+
+class ContextInputAgent(DeclaredAgent):
+    """Reads a `request` into `config`, whose `workflow` is None when it must ask back."""
+
+    inputs = ("request",)
+
+    def run(self, inputs: dict[str, Any], settings: Settings) -> AgentResult:
+        reading = _read(self.require(inputs, "request"), None, {})
+        config = _config(reading)
+        if not config["workflow"]:
+            return _question(reading.question, config)
+        warnings: list[str] = [ignored_notice(reading.ignored)] if reading.ignored else []
+        if config["workflow"] not in workflows():
+            warnings.append(Notice("This version of geonb cannot run it", "See `geonb list`"))
+        if reading.data_path and not os.path.exists(reading.data_path):  # noqa: PTH110, never raises
+            warnings.append(Notice(f"{reading.data_path} does not exist here", "Check the path"))
+        title = _wordings()[config["workflow"]].title
+        summary = f"Read as: {title}{f' of {reading.data_path}' if reading.data_path else ''}."
+        return AgentResult("success", summary, {"config": config}, warnings)
+
+
+class WorkflowOrchestratorAgent(BaseAgent):
+    """Reads a `request`, builds the chain that it asks for, and runs it through the gate.
+
+    It takes `data_path` and the options of `geonb.ask`. Its result also holds `workflow_type`
+    and, once the chain has run, its `coordinator` and that chain's own `result`.
+    """
+
+    def execute(self, input_data: dict[str, Any]) -> AgentResult:
+        options = {name: value for name, value in input_data.items() if name != "request"}
+        source = options.pop("data_path", None)
+        result = attempt(lambda: ask(self.require(input_data, "request"), source, **options))
+        if (plan := result.plan) and result.state != "preview":
+            _keep_in(result, lambda: {"coordinator": chain_of(plan), "result": _copy_of(result)})
+        return result
+
+
+def _keep_in(result: AgentResult, extras: Callable[[], Json]) -> None:
+    """Add `extras()` to the result, and again each time a decision moves it on."""
+    result.data |= extras()
+    if result.pending:
+        result.pending.on_finish.append(lambda finished: _keep_in(finished, extras))
+
+
+def _copy_of(result: AgentResult) -> AgentResult:
+    twin = copy.copy(result)
+    twin.data = dict(result.data)
+    return twin
+
+
+def _wordings() -> dict[str, Wording]:
+    return WORDING | {name: flow.wording for name, flow in workflows().items() if flow.wording}
+
+
+def _read(request: str, previous: str | None, variables: Mapping[str, Any]) -> Reading:
+    if not isinstance(request, str):
+        raise GeonbError(f"A request cannot be a {type(request).__name__}", "Give it as text")
+    return read_request(
+        request, _wordings(), previous=previous, is_source=lambda word: is_source(word, variables)
+    )
+
+
+def _stored_reading(request: str, after: AgentResult | None, call: Call) -> Reading:
+    """Read the request and store the reading. A replay uses that, whatever reads it now."""
+    parent = after.plan if after is not None else None
+    key = digest_json([str(request).strip(), parent and parent.digest])
+    path = workspace() / "plans" / f"{key}.json"
+    if replay_folder() and path.exists():
+        return Reading(**read_document(path, "request")["reading"])
+    reading = _read(request, parent.workflow if parent else None, call.variables)
+    if reading.workflow and not call.dry_run:
+        content = {"text": request.strip(), "parent": parent and parent.digest}
+        write_document(path, "request", content | {"reading": asdict(reading)})
+    return reading
+
+
+def _config(reading: Reading) -> Json:
+    return {
+        "workflow": inversion_for() if reading.workflow == ANY_INVERSION else reading.workflow,
+        "data_path": reading.data_path,
+        "output_dir": reading.output_dir,
+        "period_range": reading.period_range,
+        "exclude_steps": list(reading.exclude_steps),
+        "settings": dict(reading.settings),
+    }
+
+
+def _question(text: str | None, config: Json) -> AgentResult:
+    data = {"question": text, "config": config, "workflow_type": config["workflow"]}
+    result = AgentResult("needs_review", text or "", data, state="question")
+    result.title = "Request"
+    return result

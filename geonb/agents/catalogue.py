@@ -1,0 +1,99 @@
+"""The built-in workflows, and the names under which geonb's types and plots are stored.
+
+Stored runs refer to those names: when code moves, change the target and keep the name.
+"""
+
+from geonb.agents.wording import WORDING
+from geonb.workflow.registry import Catalogue, StepSpec, Workflow
+
+_REPORT = StepSpec(
+    "report",
+    "geonb.agents.report:ReportAgent",
+    "Write the report",
+    {"workflow_results": "*"},
+    required=False,
+    skippable=True,
+)
+_LOAD = StepSpec(
+    "load", "geonb.agents.mt.loading:MTLoaderAgent", "Read the files", {"path": "source"}
+)
+_QC_AGENT = "geonb.agents.mt.quality:DataQCAgent"
+
+CORE = Catalogue(
+    workflows=(
+        Workflow(
+            "report",
+            "Report",
+            "Write the report of an earlier result or run folder.",
+            (
+                StepSpec(
+                    "report",
+                    "geonb.agents.report:ReportAgent",
+                    "Write the report",
+                    {"result": "source"},
+                ),
+            ),
+            WORDING["report"],
+        ),
+    ),
+    stored={
+        "result": "geonb.workflow.result:AgentResult",
+        "key_number": "geonb.workflow.result:KeyNumber",
+        "figure": "geonb.workflow.figures:ResultFigure",
+        "report": "geonb.workflow.products:Report",
+        "edit": "geonb.earth.edits:Edit",
+        "edits": "geonb.earth.edits:Edits",
+        "finding": "geonb.earth.findings:Finding",
+        "line": "geonb.earth.line:Line",
+        "section": "geonb.earth.section:Section",
+        "section_plot": "geonb.earth.section_plot:section_figure",
+    },
+)
+
+MT = Catalogue(
+    workflows=(
+        Workflow(
+            "qc",
+            "Quality control",
+            "Check MT soundings, give each flagged datum a reason, and propose edits.",
+            (_LOAD, StepSpec("qc", _QC_AGENT, "Check the data", {"sites": "load.sites"}), _REPORT),
+            WORDING["qc"],
+        ),
+        Workflow(
+            "invert_1d",
+            "1D MT inversion",
+            "Check MT soundings, then invert each for a smooth layered earth.",
+            (
+                _LOAD,
+                StepSpec(
+                    "qc",
+                    _QC_AGENT,
+                    "Check the data",
+                    {"sites": "load.sites"},
+                    skippable=True,
+                    # Both can still be modified at the gate, so QC sees all the data as read.
+                    without=("edits", "period_range", "exclude_stations"),
+                ),
+                StepSpec(
+                    "invert",
+                    "geonb.agents.mt.inversion:Inv1DAgent",
+                    "Invert each station",
+                    {"sites": "load.sites", "proposed_edits": "qc.edits"},
+                    settles=("qc",),
+                ),
+                _REPORT,
+            ),
+            WORDING["invert_1d"],
+        ),
+    ),
+    stored={
+        "mt.site": "geonb.mt.sites:Site",
+        "mt.sites": "geonb.mt.sites:Sites",
+        "mt.station_map": "geonb.mt.plots.station_map:station_map",
+        "mt.soundings": "geonb.mt.plots.soundings:soundings",
+        "mt.pseudosections": "geonb.mt.plots.pseudosections:pseudosections",
+        "mt.flag_chart": "geonb.mt.plots.flags:flag_chart",
+        "mt.fit_curves": "geonb.mt.plots.fit_curves:fit_curves",
+        "mt.misfit": "geonb.mt.plots.misfit:misfit_figure",
+    },
+)

@@ -1,0 +1,150 @@
+"""From a workflow's name, a source and settings to a result. Every surface comes through here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from geonb.agents.wording import WORDING
+from geonb.display.words import listing
+from geonb.errors import GeonbError, SettingsError, suggest
+from geonb.workflow.plan import Plan, make_plan
+from geonb.workflow.progress import Observer
+from geonb.workflow.registry import Workflow, workflows
+from geonb.workflow.result import AgentResult, failure_from
+from geonb.workflow.runs import preview_plan, run_plan
+
+if TYPE_CHECKING:
+    from geonb.mt.sites import Sites
+
+ANY_INVERSION = "invert"
+
+
+@dataclass(frozen=True)
+class Call:
+    """How a job was asked for, apart from its data and settings."""
+
+    approve: bool = False
+    dry_run: bool = False
+    output_dir: Path | str | None = None
+    exclude_steps: Sequence[str] = ()
+    surface: str = "python"
+    observer: Observer | None = None
+    variables: Mapping[str, Any] = field(default_factory=dict)
+    request: str | None = None
+    ignored: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        for name in ("approve", "dry_run"):  # a notebook parameter "false" would count as true
+            if not isinstance(value := getattr(self, name), bool):
+                raise SettingsError(f"{name} cannot be {value!r}", "Give True or False")
+        if isinstance(self.exclude_steps, str):
+            object.__setattr__(self, "exclude_steps", self.exclude_steps.replace(",", " ").split())
+
+
+def read(path: Any) -> "Sites":
+    """The survey in a file, a folder or a list of them. Raises GeonbError if there is none."""
+    from geonb.mt.reading import read_sites
+
+    return read_sites(path)
+
+
+def qc(source: Any, **options: Any) -> AgentResult:
+    """Check a survey. Takes the options of `run`."""
+    return run("qc", source, **options)
+
+
+def invert(source: Any, **options: Any) -> AgentResult:
+    """Invert a survey, by the workflow that suits it and `dim`. Takes the options of `run`."""
+    return run(ANY_INVERSION, source, **options)
+
+
+def run(
+    workflow: str,
+    source: Any,
+    *,
+    approve: bool = False,
+    dry_run: bool = False,
+    output_dir: Path | str | None = None,
+    exclude_steps: Sequence[str] = (),
+    **settings: Any,
+) -> AgentResult:
+    """Run a named workflow on a path, a list of paths, a survey or an earlier result.
+
+    The run stops before a consequential step and returns with `result.pending`, unless that
+    step has been approved, or `approve` gives your decision in advance. Bad data gives a failed
+    result. An unknown workflow, or an unknown or impossible setting, raises GeonbError.
+    """
+    return submit(workflow, source, settings, Call(approve, dry_run, output_dir, exclude_steps))
+
+
+def submit(name: str, source: Any, settings: Mapping[str, Any], call: Call) -> AgentResult:
+    settings = dict(settings)
+    if name == ANY_INVERSION:
+        name = inversion_for(settings.pop("dim", None))
+    if name not in workflows() and name not in WORDING:
+        raise SettingsError(f"There is no workflow {name!r}", suggest(name, workflows()))
+    try:
+        plan = _plan(available(name), source, settings, call)
+        if call.dry_run:
+            return preview_plan(plan)
+        return run_plan(plan, approve=call.approve, surface=call.surface, observer=call.observer)
+    except SettingsError:
+        raise
+    except (GeonbError, OSError) as error:
+        result = failure_from(error)
+        result.title = workflows()[name].title if name in workflows() else name
+        return result
+
+
+def inversion_for(dim: Any = None) -> str:
+    if str(dim).lower().removesuffix("d") not in ("none", "1", "2", "3"):
+        raise SettingsError(f"dim cannot be {dim!r}", "Give 1, 2 or 3")
+    return f"invert_{str(dim or 1)[0]}d"
+
+
+def available(name: str) -> Workflow:
+    """The workflow, which may be one that geonb knows by name and cannot run."""
+    if name not in workflows():
+        raise GeonbError(
+            f"This version of geonb has no {WORDING[name].title}",
+            f"Its workflows are {listing(sorted(workflows()))}",
+        )
+    return workflows()[name]
+
+
+def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
+    if isinstance(source, AgentResult) and "result" not in workflow.steps[0].needs:
+        settings = inherited(source, workflow) | settings
+        source = _data_of(source)
+    elif isinstance(source, AgentResult) and source.run_dir:
+        source = source.run_dir
+    plan = make_plan(
+        workflow,
+        source,
+        settings,
+        exclude_steps=call.exclude_steps,
+        output_dir=call.output_dir,
+        read_inputs=not call.dry_run,
+    )
+    return replace(plan, request=call.request, ignored=tuple(call.ignored))
+
+
+def inherited(earlier: AgentResult, workflow: Workflow) -> dict[str, Any]:
+    """The settings of an earlier result, as approved, that this workflow takes too."""
+    settings = dict(earlier.plan.settings) if earlier.plan else {}
+    for decision in earlier.decisions:
+        settings |= decision["modifications"]
+    taken = workflow.settings_model().model_fields
+    return {name: value for name, value in settings.items() if name in taken}
+
+
+def _data_of(earlier: AgentResult) -> Any:
+    """The files of an earlier result if they are as they were, and else the data it kept."""
+    plan = earlier.plan
+    try:
+        if plan and plan.on_disk and not (plan.inputs and plan.changed_inputs()):
+            return plan.source
+    except GeonbError:  # the files have gone
+        pass
+    return earlier["sites"]

@@ -1,0 +1,1 @@
+"""Agents for MT, AMT and CSAMT soundings."""

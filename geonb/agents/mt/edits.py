@@ -1,0 +1,119 @@
+"""Which edits are in force: QC's proposals, a person's table, and their other choices."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
+
+from geonb.display.words import count, listing
+from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
+from geonb.errors import SettingsError, suggest
+from geonb.files.documents import Json
+from geonb.mt.editing import edit_problem
+from geonb.mt.qc.flags import CODES
+from geonb.mt.sites import Sites
+from geonb.workflow.declaration import Names, Range, Settings, setting
+from geonb.workflow.result import Notice
+
+ALL_FLAGS = "all"
+EditRows = Annotated[
+    list[Json] | None,
+    BeforeValidator(lambda table: None if table is None else read_edits(table).to_rows()),
+]
+
+
+class DataSettings(Settings):
+    """What says which data count."""
+
+    period_range: Range = setting(
+        None,
+        "Period range",
+        "The shortest and longest period to use; none is an open end.",
+        unit="s",
+    )
+    exclude_stations: Names = setting(
+        (), "Leave out stations", "Reject these stations: names or glob patterns."
+    )
+    edits: EditRows = setting(
+        None,
+        "Edits file",
+        "An edits table (CSV). It adds to QC's proposals, or replaces them if it holds rows of "
+        "QC's or is empty.",
+    )
+
+
+def is_reviewed_copy(table: Edits) -> bool:
+    """Whether the table began as QC's, so that a row missing from it was deleted on purpose."""
+    return not table.rows or any(row.from_qc for row in table)
+
+
+def edits_in_force(
+    sites: Sites, proposed: Edits | None, settings: DataSettings, keep_flags: Iterable[str] = ()
+) -> tuple[Edits, list[str]]:
+    """The rows to apply, and warnings about any that were set aside. `proposed` is QC's."""
+    own = None if settings.edits is None else read_edits(settings.edits)
+    rows, stale = list(proposed or ()), []
+    if own is not None and is_reviewed_copy(own):
+        stale = [row for row in own if row.from_qc and _outdated(row, sites, proposed)]
+        rows = [row for row in own if row not in stale]
+    elif own is not None:
+        rows = [row for row in rows if not any(_repeats(mine, row) for mine in own)] + list(own)
+    rows = [row for row in rows if not (row.from_qc and _overruled(row, keep_flags))]
+    if settings.exclude_stations:
+        names = sites.select(*settings.exclude_stations).names
+        rows += [Edit("reject", name, reason="left out on request") for name in names]
+    edits = Edits(tuple(rows))
+    set_aside = Notice(
+        f"Set aside {count(len(stale), 'row')} of the edits table that QC proposed for other "
+        f"data: {listing([edits.describe(row) for row in stale], 3)}",
+        "To insist on a row, change its origin to 'user'",
+    )
+    return edits, [set_aside] if stale else []
+
+
+def flag_codes(edits: Iterable[Edit]) -> list[str]:
+    return sorted({row.origin.removeprefix("qc:") for row in edits if row.from_qc})
+
+
+def check_flags(names: tuple[str, ...]) -> tuple[str, ...]:
+    for name in names:
+        if name not in (known := [ALL_FLAGS, *CODES]):
+            raise SettingsError(f"QC has no flag {name!r}", suggest(name, known))
+    return names
+
+
+def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | None) -> Edits | None:
+    """A person's earlier table, brought up to date with data that have changed since."""
+    now = sites.fingerprints()
+    same = [name for name in now if terms["fingerprints"].get(name) == now[name]]
+    then_proposed = {row.effect for row in read_edits(terms["proposed_edits"])}
+    rows = []
+    if is_reviewed_copy(table):
+        deleted = then_proposed - {row.effect for row in table}
+        rows = [row for row in proposed or () if row.effect not in deleted]
+    for row in table:
+        if (row.from_qc and row.effect in then_proposed) or edit_problem(sites, row):
+            continue
+        # A correction would be made twice if it has since been made in the file.
+        if row.action in SELECTIONS or row.target in same:
+            rows.append(row)
+        elif row.target == "*":
+            rows += [replace(row, target=name) for name in same]
+    return Edits(tuple(rows)) if rows or is_reviewed_copy(table) else None
+
+
+def _outdated(row: Edit, sites: Sites, proposed: Edits | None) -> bool:
+    if edit_problem(sites, row):
+        return True
+    is_correction = row.action not in SELECTIONS
+    return is_correction and proposed is not None and row.effect not in {p.effect for p in proposed}
+
+
+def _repeats(mine: Edit, row: Edit) -> bool:
+    """Whether a person has made the correction that QC proposes, which must not be made twice."""
+    return mine.action == row.action not in SELECTIONS and mine.target in (row.target, "*")
+
+
+def _overruled(row: Edit, keep_flags: Iterable[Any]) -> bool:
+    return not {ALL_FLAGS, row.origin.removeprefix("qc:")}.isdisjoint(keep_flags)

@@ -1,0 +1,155 @@
+"""The agent that inverts each MT station for a smooth layered earth."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator
+
+from geonb.agents.mt.edits import (
+    DataSettings,
+    carried_table,
+    check_flags,
+    edits_in_force,
+    flag_codes,
+)
+from geonb.agents.mt.inversion_card import Job, outcome, proposal_text
+from geonb.agents.mt.loading import survey_of
+from geonb.compute.local import local_executor
+from geonb.earth.edits import SELECTIONS, Edits, read_edits
+from geonb.errors import GeonbError
+from geonb.files.documents import Json
+from geonb.mt.editing import apply_edits
+from geonb.mt.invert1d import estimate_seconds, invert_soundings, layer_depths, soundings_for
+from geonb.mt.invert1d.grid import MOST_LAYERS
+from geonb.mt.sites import Sites
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.agent import GatedAgent, Proposal
+from geonb.workflow.declaration import Fraction, Names, setting, validate
+from geonb.workflow.progress import report_progress
+from geonb.workflow.result import AgentResult
+
+_SECONDS_WORTH_PROCESSES = 6.0
+
+
+class Inv1DSettings(DataSettings):
+    error_floor: Fraction = setting(
+        0.05, "Error floor", "The least error, as a fraction of |Z|: 0.05, or 5%.", ge=0, lt=1
+    )
+    component: Annotated[
+        Literal["auto", "det", "xy", "yx"], BeforeValidator(lambda name: str(name).lower())
+    ] = setting(
+        "auto",
+        "Component",
+        "What to invert. auto is the determinant, or the one component there is.",
+    )
+    keep_flags: Annotated[Names, AfterValidator(check_flags)] = setting(
+        (), "Overrule QC on", "Make none of the edits that QC proposes for these flags, or for all."
+    )
+    layers: int | None = setting(
+        None, "Layers", "Number of layers; ten per decade of depth if unset.", ge=3, le=MOST_LAYERS
+    )
+    max_depth: float | None = setting(
+        None, "Greatest depth", "Top of the half-space; two skin depths if unset.",
+        unit="m", ge=1, le=6.4e6,
+    )  # fmt: skip
+    target_rms: float = setting(1.0, "Target RMS", "The misfit to reach.", gt=0, le=100)
+    smoothing: float | None = setting(
+        None, "Smoothing", "A fixed weight of roughness; if unset, the largest that fits.",
+        solver=True, ge=1e-6, le=1e9,
+    )  # fmt: skip
+    start_resistivity: float | None = setting(
+        None, "Start", "Starting half-space; the median apparent resistivity if unset.",
+        unit="Ω·m", solver=True, ge=1e-3, le=1e7,
+    )  # fmt: skip
+    max_iterations: int = setting(
+        30, "Most iterations", "The most iterations at a station.", solver=True, ge=1, le=1000
+    )
+
+
+class Inv1DAgent(GatedAgent):
+    """Inverts `sites` (or a `path`), after QC's `proposed_edits` and the edits in its settings.
+
+    Gives `model`, `stations`, `fit`, `chi2`, `rms`, `history` and the `edits` that were applied.
+    """
+
+    inputs = ("sites", "path", "proposed_edits", "terms")
+    settings = Inv1DSettings
+
+    def propose(self, inputs: dict[str, Any], settings: Inv1DSettings) -> Proposal:
+        sites, proposed = self._data(inputs)
+        edits, set_aside = edits_in_force(sites, proposed, settings, settings.keep_flags)
+        job = _job(sites, edits, settings)
+        depths = layer_depths(job.soundings, layers=settings.layers, max_depth=settings.max_depth)
+        terms = {
+            "edits": edits.to_rows(),
+            "depths": depths.tolist(),
+            "proposed_edits": (proposed or Edits()).to_rows(),
+            "fingerprints": sites.fingerprints(),
+        }
+        headline, facts, assumptions, warnings = proposal_text(job, depths, settings, proposed)
+        return Proposal(
+            headline,
+            terms,
+            facts,
+            assumptions,
+            [*set_aside, *warnings],
+            products={"edits": edits},
+            choices={"exclude_stations": sites.names, "keep_flags": flag_codes(proposed or ())},
+            seconds=estimate_seconds(job.soundings, depths),
+        )
+
+    def run(self, inputs: dict[str, Any], settings: Inv1DSettings) -> AgentResult:
+        terms = inputs.get("terms") or self.propose(inputs, settings).terms
+        job = _job(self._data(inputs)[0], read_edits(terms["edits"]), settings)
+        long = estimate_seconds(job.soundings, terms["depths"]) > _SECONDS_WORTH_PROCESSES
+        inversion = invert_soundings(
+            job.soundings,
+            terms["depths"],
+            target_rms=settings.target_rms,
+            max_iterations=settings.max_iterations,
+            smoothing=settings.smoothing,
+            start_resistivity=settings.start_resistivity,
+            executor=local_executor() if long and AGENT_CONFIG.workers != 1 else None,
+            progress=lambda done, total: report_progress(
+                f"Station {done} of {total}", done / total
+            ),
+        )
+        return outcome(job, inversion, settings.target_rms)
+
+    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> tuple[Json, list[str]]:
+        sites, proposed = self._data(inputs)
+        then, kept = earlier["settings"], dict(earlier["modifications"])
+        if then["exclude_stations"]:
+            kept["exclude_stations"] = [n for n in then["exclude_stations"] if _matches(sites, n)]
+        if then["edits"] is not None:
+            table = carried_table(read_edits(then["edits"]), earlier["terms"], sites, proposed)
+            kept["edits"] = None if table is None else table.to_rows()
+        settings = validate(Inv1DSettings, then | kept)
+        now, _ = edits_in_force(sites, proposed, settings, settings.keep_flags)
+        effects, before = {row.effect for row in now}, read_edits(earlier["terms"]["edits"])
+        lapsed = [row for row in before if row.effect not in effects]
+        return kept, [f"{before.describe(row)} ({row.origin})" for row in lapsed]
+
+    def _data(self, inputs: dict[str, Any]) -> tuple[Sites, Edits | None]:
+        proposed = inputs.get("proposed_edits")
+        sites = survey_of(self.require(inputs, "sites", "path"))
+        return sites, None if proposed is None else read_edits(proposed)
+
+
+def _job(sites: Sites, edits: Edits, settings: Inv1DSettings) -> Job:
+    edited = apply_edits(sites, edits)
+    corrected = apply_edits(sites, Edits(tuple(r for r in edits if r.action not in SELECTIONS)))
+    soundings = soundings_for(
+        edited,
+        component=settings.component,
+        error_floor=settings.error_floor,
+        period_range=settings.period_range or (None, None),
+        original=corrected,
+    )
+    return Job(corrected, edited, edits, soundings)
+
+
+def _matches(sites: Sites, pattern: str) -> bool:
+    try:
+        return bool(sites.select(pattern))
+    except GeonbError:
+        return False

@@ -1,0 +1,78 @@
+"""The agent that reads an MT survey."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from geonb.display.words import count, number
+from geonb.earth.findings import Finding, findings_table
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_bytes
+from geonb.files.text import read_bytes
+from geonb.mt.reading import read_sites, survey_files
+from geonb.mt.sites import Site, Sites
+from geonb.workflow.agent import DeclaredAgent
+from geonb.workflow.declaration import Names, Settings, setting
+from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
+
+
+class LoadSettings(Settings):
+    stations: Names = setting((), "Stations", "Read only these stations: names or glob patterns.")
+
+
+class MTLoaderAgent(DeclaredAgent):
+    """Reads `path`: a file, a folder, a list of them, or a survey. Gives `sites`."""
+
+    inputs = ("path", "data_path", "sites")
+    settings = LoadSettings
+
+    def fingerprints(self, source: Any) -> dict[str, str]:
+        if isinstance(source, Site | Sites):
+            return survey_of(source).fingerprints()
+        files = survey_files(source)
+        unique = len({path.name for path in files}) == len(files)
+        digests = {}
+        for order, path in enumerate(files, start=1):
+            name = path.name if unique else f"{path.parent.name}/{path.name} ({order})"
+            try:
+                digests[name] = digest_bytes(read_bytes(path))
+            except GeonbError:  # reading names it, and loads the others
+                digests[name] = "unreadable"
+        return digests
+
+    def run(self, inputs: dict[str, Any], settings: LoadSettings) -> AgentResult:
+        sites = survey_of(self.require(inputs, *self.inputs)).select(*settings.stations)
+        table = sites.table()
+        band = f"{number(table['period_min'].min())} to {number(table['period_max'].max())} s"
+        unread = sum(finding.code == "unreadable_file" for finding in sites.findings)
+        summary = f"Read {count(len(sites), 'station')}, with periods from {band}."
+        return AgentResult(
+            status_of(finding for finding in sites.findings if finding.severity == "error"),
+            summary + (f" {count(unread, 'file')} could not be read." if unread else ""),
+            {
+                "sites": sites,
+                "n_stations": len(sites),
+                "survey": table,
+                "findings": findings_table(sites.findings),
+            },
+            notices(sites.findings),
+            key_numbers=[KeyNumber("Stations", str(len(sites))), KeyNumber("Periods", band)],
+        )
+
+
+def survey_of(source: Any) -> Sites:
+    if isinstance(source, Site):
+        return Sites((source,))
+    return source if isinstance(source, Sites) else read_sites(source)
+
+
+def notices(findings: Iterable[Finding]) -> list[str]:
+    """Errors, then warnings, as the card shows them."""
+    ranked = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
+    return [
+        Notice(f.message if f.where == "survey" else f"{f.where}: {f.message}", f.remedy)
+        for f in ranked
+    ]
+
+
+def status_of(findings: Iterable[Finding]) -> Status:
+    return "needs_review" if any(f.severity != "info" for f in findings) else "success"

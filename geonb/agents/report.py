@@ -1,0 +1,65 @@
+"""The report: one HTML page that needs no network and no other file."""
+
+from pathlib import Path
+from typing import Any
+
+from geonb.display.card import report_html
+from geonb.display.words import count
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_json
+from geonb.workflow.agent import DeclaredAgent
+from geonb.workflow.declaration import Settings
+from geonb.workflow.products import Report
+from geonb.workflow.record import record_of
+from geonb.workflow.result import AgentResult
+from geonb.workflow.runs import open_run
+from geonb.workflow.steps import StepResults, combine_loose
+
+REPORT_ROWS = 500
+
+
+class ReportAgent(DeclaredAgent):
+    """Reports on `workflow_results` (results by step name), or on a `result` or its run folder.
+
+    Gives `report`, with `html` and `save(path)`, and `report_path` once it is on disk.
+    """
+
+    inputs = ("workflow_results", "result")
+
+    def fingerprints(self, source: Any) -> dict[str, str]:
+        record = _opened(source).to_record()
+        approvals = [decision["settings"] for decision in record["decisions"]]
+        return {"result": digest_json([record["digest"], approvals, record["summary"]])}
+
+    def run(self, inputs: dict[str, Any], settings: Settings) -> AgentResult:
+        subject = _subject(self.require(inputs, *self.inputs))
+        images = {name: figure.png() for name, figure in subject.figures.items()}
+        record = record_of(subject, REPORT_ROWS)
+        parts = f"{count(len(images), 'figure')} and {count(len(record['tables']), 'table')}"
+        report = Report(report_html(record, images))
+        return AgentResult("success", f"Wrote a report with {parts}.", {"report": report})
+
+
+def _subject(given: Any) -> AgentResult:
+    if isinstance(given, StepResults):
+        return given.combined()
+    if (
+        isinstance(given, dict)
+        and given
+        and all(isinstance(r, AgentResult) for r in given.values())
+    ):
+        return combine_loose(given)
+    return _opened(given)
+
+
+def _opened(source: Any) -> AgentResult:
+    if isinstance(source, list) and len(source) == 1:
+        source = source[0]
+    result = open_run(source) if isinstance(source, str | Path) else source
+    if not isinstance(result, AgentResult):
+        raise GeonbError(
+            "A report is made from results", "Give an earlier result, or its run folder"
+        )
+    if result.state != "finished":
+        raise GeonbError(f"That run has not finished. {result.summary}", "Finish it first")
+    return result

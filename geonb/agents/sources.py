@@ -1,0 +1,54 @@
+"""A word that names data: a path, or a variable holding a path, a survey or a result."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+from geonb.errors import SettingsError, suggest
+from geonb.workflow.result import AgentResult
+
+
+def variable(name: str, variables: Mapping[str, Any]) -> Any:
+    if name not in variables:
+        public = [known for known in variables if not known.startswith("_")]
+        raise SettingsError(f"There is no variable {name!r}", suggest(name, public, most=0))
+    return variables[name]
+
+
+def expand(word: str, variables: Mapping[str, Any]) -> Any:
+    """The value of `$name` or `{name}`, which may start a path. Any other word is itself."""
+    head, slash, rest = word.partition("/")
+    name = head[1:] if head[:1] == "$" else head
+    name = name[1:-1] if name[:1] + name[-1:] == "{}" else name
+    if name == head or not name.isidentifier():
+        return word
+    value = variable(name, variables)
+    return f"{value}/{rest}" if slash else value
+
+
+def is_source(word: str, variables: Mapping[str, Any]) -> bool:
+    return os.path.exists(word) or holds_data(variables.get(word))  # noqa: PTH110, never raises
+
+
+def resolve_source(word: str, variables: Mapping[str, Any]) -> Any:
+    """What `word` names. It is an error if a path and a variable name different things."""
+    if (expanded := expand(word, variables)) is not word or not holds_data(variables.get(word)):
+        return expanded
+    value = variables[word]
+    if not os.path.exists(word):  # noqa: PTH110
+        return value
+    named = value.plan.label if isinstance(value, AgentResult) and value.plan else value
+    if isinstance(named, str | os.PathLike) and os.path.realpath(named) == os.path.realpath(word):
+        return word
+    raise SettingsError(
+        f"{word!r} is both a path and a variable",
+        f"Write ./{word} for one, or ${word} for the other",
+    )
+
+
+def holds_data(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and all(isinstance(item, str | os.PathLike) for item in value)
+    return isinstance(value, str | os.PathLike | AgentResult) or hasattr(
+        type(value), "fingerprints"
+    )

@@ -1,0 +1,66 @@
+"""What the commands share: exit codes, errors, and options made from declared settings."""
+
+import io
+import sys
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from geonb.display.text import printable
+from geonb.errors import GeonbError, SettingsError
+
+if TYPE_CHECKING:
+    from pydantic.fields import FieldInfo
+
+FAILED, NEEDS_REVIEW, WAITING = 1, 3, 4
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON alone.")
+
+
+def say(text: str, *, err: bool = False) -> None:
+    click.echo(printable(text), err=err)
+
+
+class Group(click.Group):
+    """Turns geonb's errors into one line and an exit code."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a Windows pipe cannot hold Ω
+            sys.stdout.reconfigure(errors="backslashreplace")
+        try:
+            return super().invoke(ctx)
+        except SettingsError as error:
+            raise click.UsageError(printable(str(error))) from None
+        except BrokenPipeError:
+            raise
+        except (GeonbError, OSError) as error:
+            raise click.ClickException(printable(str(error))) from None
+
+
+class SettingsCommand(click.Command):
+    """A command that also takes the settings of the workflows whose names start with `prefix`.
+
+    They are looked up only when the command is used, because that imports the science.
+    """
+
+    def __init__(self, *args: Any, prefix: str = "", job: bool = True, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.prefix, self.job = prefix, job
+
+    @cached_property
+    def fields(self) -> dict[str, "FieldInfo"]:
+        from geonb.workflow import options
+
+        fields = options.declared_settings(self.prefix)
+        self.params += options.job_options() if self.job else []
+        self.params += [options.DIM_OPTION] if self.prefix == "invert" else []
+        self.params += options.setting_options(fields)
+        return fields
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        from geonb.workflow.options import normalise
+
+        return super().parse_args(ctx, normalise(args, self.fields))

@@ -1,0 +1,80 @@
+"""Commands that run or open notebooks."""
+
+import contextlib
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from geonb.cli.base import FAILED, WAITING, json_option, say
+from geonb.errors import GeonbError
+
+if TYPE_CHECKING:
+    from geonb.notebook.replay import Replay
+
+_TUTORIAL = "mt_1d"
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="geonb_demo")
+def demo(folder: Path) -> None:
+    """Run the tutorial on a synthetic survey, and print the path of its report.
+
+    Running this approves the tutorial's inversion in advance, in FOLDER alone.
+    """
+    from geonb import examples
+    from geonb.agents.jobs import Call, submit
+    from geonb.notebook.replay import replay
+
+    notebook = examples.tutorial(_TUTORIAL, folder)
+    say(f"Inverting a synthetic survey in {folder}, approved in advance.", err=True)
+    with contextlib.chdir(folder):
+        result = submit("invert", examples.mt_profile(), {}, Call(True, surface="geonb demo"))
+    if not result:
+        raise GeonbError(result.summary, result.error_fix_hint or "")
+    say(f"{result.summary}\nRunning {notebook} through papermill.", err=True)
+    _conclude(replay(notebook), as_json=False)
+
+
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.option("--tutorial", is_flag=True, help="Copy the tutorial here, and open it.")
+@click.argument("arguments", nargs=-1, type=click.UNPROCESSED)
+def lab(tutorial: bool, arguments: tuple[str, ...]) -> None:
+    """Start JupyterLab. Other arguments go to it."""
+    from jupyterlab.labapp import LabApp
+
+    from geonb import examples
+
+    opened = [str(examples.tutorial(_TUTORIAL))] if tutorial else []
+    LabApp.launch_instance([*opened, *arguments])
+
+
+@click.command("replay")
+@click.argument("notebook", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--report", type=click.Path(path_type=Path), help="A new file for the HTML report.")
+@click.option("--tolerance", type=click.FloatRange(0, 1), help="Relative. Default: 0.0001.")
+@json_option
+def replay_(notebook: Path, report: Path | None, tolerance: float | None, as_json: bool) -> None:
+    """Run a notebook afresh, and compare its numbers with the saved ones."""
+    from geonb.notebook.replay import replay
+    from geonb.workflow.numbers import RELATIVE_TOLERANCE
+
+    if report and report.exists():
+        raise click.UsageError(f"{report} exists. Remove it, or choose another name.")
+    tolerance = RELATIVE_TOLERANCE if tolerance is None else tolerance
+    _conclude(replay(notebook, report=report, tolerance=tolerance), as_json)
+
+
+def _conclude(found: "Replay", as_json: bool) -> None:
+    if as_json:
+        told = {"outcome": found.outcome[1], "summary": found.summary}
+        click.echo(json.dumps(told | asdict(found), indent=1, default=str))
+    else:
+        lines = [f"{found.outcome[1]}. {found.summary}", *found.problems, *found.notes]
+        say("\n".join([*lines, found.tolerances, str(found.report.absolute())]))
+    raise SystemExit(WAITING if found.waiting else FAILED if found.problems else 0)
+
+
+COMMANDS = (demo, lab, replay_)

@@ -1,0 +1,50 @@
+"""The card as plain text, for terminals and for viewers without HTML."""
+
+import re
+
+from geonb.display import words
+from geonb.files.documents import Json
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """`text` without the control characters that would steer a terminal."""
+    return _CONTROL.sub("\ufffd", text)
+
+
+def card_text(record: Json) -> str:
+    title = " · ".join(filter(None, [record["title"], record["source"]]))
+    lines = [f"[{words.STATE_LABELS[words.verdict(record)]}] {title}", record["summary"]]
+    if record["error"] and record["error"] != record["summary"]:
+        lines.append(record["error"])
+    lines += filter(None, [record["error_fix_hint"]])
+    lines += [f"  {n['label']}: {n['value']} {n['note']}".rstrip() for n in record["key_numbers"]]
+    if record["state"] == "preview":
+        lines += [
+            f"  {i}. {s['name']}: {s['description']}" for i, s in enumerate(record["steps"], 1)
+        ]
+        lines += [f"Settings: {words.settings_text(record['settings'])}"] * bool(record["settings"])
+    if record["pending"]:
+        lines += proposal_lines(record["pending"])
+    lines += [f"! {w['message']} {w['remedy']}".rstrip() for w in record["warnings"]]
+    for decision in record["decisions"]:
+        lines.append(f"{words.decision_text(decision)}.")
+        if decision["modifications"]:
+            lines.append(f"  Modified: {words.settings_text(decision['modifications'])}")
+    if report := record["files"].get("report.html"):
+        lines.append(f"Report: {report}")
+    if record["run_dir"]:
+        lines.append(f"Run folder: {record['run_dir']}")
+    if record["pending"]:
+        lines.append(f"To go ahead: {record['pending']['command']}")
+    return printable("\n".join(lines))
+
+
+def proposal_lines(proposal: Json) -> list[str]:
+    lines = [f"  {label}: {text}" for label, text in proposal["facts"]]
+    lines += [f"  Assumes: {assumption}" for assumption in proposal["assumptions"]]
+    lines += [f"  Since the last approval: {change}" for change in proposal["changed"]]
+    if isinstance(proposal["carried"], dict) and proposal["carried"]:
+        lines.append(f"  Carried forward: {words.settings_text(proposal['carried'])}")
+    return lines + [f"  No longer applies: {edit}" for edit in proposal["lapsed"]]

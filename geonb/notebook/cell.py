@@ -1,0 +1,167 @@
+"""A magic's cell: it shows progress and the card, and stops where a person is needed."""
+
+import re
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from typing import Any
+
+from IPython.display import DisplayHandle, display
+
+from geonb.agents.asking import answer
+from geonb.agents.jobs import Call, submit
+from geonb.agents.sources import variable
+from geonb.display.card import render
+from geonb.display.text import printable
+from geonb.errors import ApprovalRequiredError, GeonbError, SettingsError
+from geonb.files.documents import Json
+from geonb.notebook.line import Line, parse_line
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.options import as_options, declared_settings, quoted
+from geonb.workflow.plan import Plan
+from geonb.workflow.progress import Progress
+from geonb.workflow.result import AgentResult, Stopped
+
+LAST_RESULT = "geonb_result"
+_SECONDS_BETWEEN_UPDATES = 0.2
+
+
+class _StopCell(Exception):
+    """Ends the cell, and with it Run All, without leaving an error under the card."""
+
+
+def run_magic(shell: Any, magic: str, text: str, body: str) -> AgentResult | None:
+    try:
+        if (line := parse_line(magic, text, shell.user_ns)) is None:
+            return None
+        view = CellView(shell, partial(_equivalent_cell, magic, line))
+        try:
+            result = _carry_out(line, body, shell.user_ns, view)
+        except Stopped as stop:
+            result = stop.result
+        for name in filter(None, [line.options["name"], _assigned_name(shell, magic, text)]):
+            shell.user_ns[name] = result
+        shell.user_ns[LAST_RESULT] = result
+        view.show(result)
+        result.shown_by_cell = shell.execution_count
+        if result and result.state in ("finished", "preview"):
+            return result
+        raise _stop_quietly(shell) if view.attended else _unattended_error(result)
+    except GeonbError as error:
+        # The message says it all; a traceback through geonb would bury it.
+        lines = [printable(f"{type(error).__name__}: {error}")]
+        error._render_traceback_ = lambda: lines  # type: ignore[attr-defined]
+        raise
+
+
+def _carry_out(line: Line, body: str, variables: Json, view: "CellView") -> AgentResult:
+    given = line.options
+    call = Call(
+        given["approve"],
+        given["dry_run"],
+        given["output_dir"],
+        given["exclude_steps"] or (),
+        surface="notebook",
+        observer=view.show_progress,
+        variables=variables,
+    )
+    if line.workflow:
+        return submit(line.workflow, line.source, line.settings, call)
+    if given["model"]:
+        raise SettingsError("This version of geonb uses no language model", "Leave out --model")
+    after = variable(given["after"].removeprefix("$"), variables) if given["after"] else None
+    with AGENT_CONFIG.offline() if given["offline"] else nullcontext():
+        return answer(body, line.source, after, line.settings, call)
+
+
+class CellView:
+    """Two displays, the card and its buttons, that can be updated after the cell has ended."""
+
+    def __init__(self, shell: Any, equivalent: Callable[[Plan, Json], str]) -> None:
+        self.equivalent = equivalent
+        self.kernel = getattr(shell, "kernel", None)
+        # papermill and nbconvert say that they cannot answer input.
+        parent = self.kernel.get_parent() if self.kernel else {}
+        self.attended = bool(parent.get("content", {}).get("allow_stdin"))
+        self._handles: dict[str, DisplayHandle] = {}
+        self._last_update, self._last_states = 0.0, [""]
+
+    def show_progress(self, progress: Progress) -> None:
+        states = [step["status"] for step in progress.steps]
+        recent = time.monotonic() - self._last_update < _SECONDS_BETWEEN_UPDATES
+        if self.kernel is None or (recent and states == self._last_states):
+            return
+        self._last_update, self._last_states = time.monotonic(), states
+        html = render("progress", progress=progress)
+        self._put("card", {"text/plain": f"Running: {progress.message}", "text/html": html})
+        self._hide_buttons()
+
+    def show(self, result: AgentResult) -> None:
+        self._put("card", result._repr_mimebundle_())
+        self._hide_buttons()
+        if (pending := result.pending) is None:
+            return
+        pending.on_finish.append(self.show)
+        if self.attended:
+            from geonb.notebook.approval import ApprovalControls
+
+            controls = ApprovalControls(pending, partial(self.equivalent, pending.plan))
+            self._put("buttons", controls.bundle())
+
+    def _hide_buttons(self) -> None:
+        if "buttons" in self._handles:
+            self._put("buttons", {"text/plain": ""})
+
+    def _put(self, place: str, bundle: Json) -> None:
+        if place in self._handles:
+            self._handles[place].update(bundle, raw=True)
+        else:
+            self._handles[place] = display(bundle, raw=True, display_id=True)
+
+
+def _equivalent_cell(magic: str, line: Line, plan: Plan, changes: Json) -> str:
+    """The line magic that asks for the plan, with `changes`, outright."""
+    sources = line.source_words or [plan.label if plan.on_disk else f"${LAST_RESULT}"]
+    words = [f"%{magic}" if magic in ("qc", "invert") else f"%workflow {plan.workflow}"]
+    words += map(quoted, sources)
+    words += [f"--dim {line.settings['dim']}"] if "dim" in line.settings else []
+    words += as_options(plan.settings | changes, declared_settings(), plan.workspace)
+    others = {
+        "--exclude-steps": ",".join(plan.exclude_steps),
+        "--output-dir": line.options["output_dir"] or plan.output_dir,
+        "--name": line.options["name"],
+    }
+    return " ".join(
+        words + [f"{flag} {quoted(str(text))}" for flag, text in others.items() if text]
+    )
+
+
+def _assigned_name(shell: Any, magic: str, text: str) -> str | None:
+    """The `r` of `r = %invert …`, which Python would not bind once the cell is stopped."""
+    cell = shell.history_manager.input_hist_raw[-1] if shell.history_manager else ""
+    found = re.search(rf"^(\w+)\s*=\s*%{magic}\s+{re.escape(text.strip())}\s*$", cell, re.MULTILINE)
+    return found[1] if found else None
+
+
+def _unattended_error(result: AgentResult) -> GeonbError:
+    if pending := result.pending:
+        why = f" Since the last approval, {'; '.join(pending.changed)}." if pending.changed else ""
+        return ApprovalRequiredError(
+            f"This run needs approval, and nobody is here to ask.{why} {pending.proposal.headline}",
+            f"Approve it in JupyterLab, or run `{pending.command}` in the notebook's folder; "
+            "then run the notebook again",
+        )
+    return GeonbError(result.error or result.summary, result.error_fix_hint or "")
+
+
+def _stop_quietly(shell: Any) -> _StopCell:
+    # IPython has room for one such handler, so ours gives the place back when it has served.
+    before = shell.custom_exceptions, shell.CustomTB
+
+    def handler(*args: Any, **kwargs: Any) -> None:
+        shell.custom_exceptions, shell.CustomTB = before
+
+    if _StopCell not in shell.custom_exceptions:
+        shell.set_custom_exc((_StopCell,), handler)
+    return _StopCell()

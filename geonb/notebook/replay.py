@@ -1,0 +1,191 @@
+"""Run a notebook afresh, and compare every result with the one that was saved."""
+
+import copy
+import uuid
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import nbformat
+
+from geonb._version import __version__
+from geonb.display.card import render
+from geonb.display.words import STATE_LABELS, count, verdict
+from geonb.files.documents import Json, checked, now
+from geonb.notebook.execution import execute, read_notebook, save_page
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.folders import REPLAY_VARIABLE, read_record
+from geonb.workflow.numbers import RELATIVE_TOLERANCE, ZERO_TOLERANCE, compare_numbers
+from geonb.workflow.plan import input_changes
+from geonb.workflow.products import file_stem
+from geonb.workflow.record import MIME_TYPE
+from geonb.workflow.runs import list_runs
+
+_SKIPPED = {"cancelled": "cancelled", "stopped": "stopped", "question": "asking back"}
+_NUMBER = "geonb_cell"  # papermill adds cells of its own, so ours are numbered
+
+
+@dataclass
+class Replay:
+    """What a replay found."""
+
+    report: Path
+    notebook: Path  # as it was run
+    tolerance: float
+    results: int = 0
+    numbers: int = 0
+    largest_difference: float = 0.0
+    errors: list[str] = field(default_factory=list)
+    drift: list[str] = field(default_factory=list)
+    waiting: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def problems(self) -> list[str]:
+        return [*self.waiting, *self.errors, *self.drift]
+
+    @property
+    def outcome(self) -> tuple[str, str]:
+        """A state of the card, and its label."""
+        if self.waiting:
+            return "waiting", STATE_LABELS["waiting"]
+        if self.problems:
+            return "failed", "Failed" if self.errors else "Drift"
+        return ("success", "Reproduced") if self.results else ("info", "Nothing to compare")
+
+    @property
+    def summary(self) -> str:
+        compared = f"{count(self.numbers, 'number')} of {count(self.results, 'result')}"
+        if self.waiting or self.errors:
+            return "The notebook did not run through."
+        if self.drift:
+            return f"Found {count(len(self.drift), 'difference')}, comparing {compared}."
+        if not self.results:
+            return "The notebook ran, but no saved result was there to compare."
+        largest = f"{self.largest_difference:.1g}"
+        return f"All {compared} match. The largest relative difference is {largest}."
+
+    @property
+    def tolerances(self) -> str:
+        return (
+            f"Tolerance: {self.tolerance:g} of each value, plus {ZERO_TOLERANCE:g} of its "
+            "array's median; counts, statuses and inputs must be equal."
+        )
+
+    def compare(self, where: str, saved: Json, new: Json) -> None:
+        comparison = compare_numbers(saved["numbers"], new["numbers"], self.tolerance)
+        self.results += 1
+        self.numbers += comparison.compared
+        self.largest_difference = max(self.largest_difference, comparison.largest)
+        drift = [f"input {change}" for change in input_changes(saved["inputs"], new["inputs"])]
+        if verdict(saved) != verdict(new):
+            drift.append(f"the status was {verdict(saved)} and is {verdict(new)}")
+        self.drift += [f"{where}: {difference}." for difference in drift + comparison.drift]
+
+
+def replay(
+    path: Path, *, report: Path | None = None, tolerance: float = RELATIVE_TOLERANCE
+) -> Replay:
+    """Recompute every step of the notebook, in its own folder. The notebook is not changed."""
+    path = path.absolute()
+    saved = read_notebook(path)
+    workspace = path.parent / AGENT_CONFIG.workspace.expanduser()
+    stamp = now()[:19].replace(":", "").replace("-", "")
+    folder = workspace / "replays" / f"{file_stem(path.stem)}-{stamp}-{uuid.uuid4().hex[:4]}"
+    found = Replay(report or folder / "report.html", folder / path.name, tolerance)
+    fresh = _without_outputs(saved, path, found)
+    folder.mkdir(parents=True)
+    env = {REPLAY_VARIABLE: str(folder), "GEONB_WORKSPACE": str(workspace)}
+    ran, error = execute(fresh, found.notebook, path.parent, env)
+
+    runs = [record for run in sorted(folder.glob("runs/*")) if (record := read_record(run))]
+    for pending in filter(None, (record["pending"] for record in runs)):
+        changed = f" Since the last approval, {'; '.join(pending['changed'])}." * bool(
+            pending["changed"]
+        )
+        found.waiting.append(
+            f"A run waits for approval.{changed} {pending['headline']} Approve it in JupyterLab, "
+            f"or run `{pending['command']}` in the notebook's folder; then replay again."
+        )
+    ended = [cell for cell in ran.cells if cell.metadata.get("papermill", {}).get("exception")]
+    if error and not (found.waiting and error.startswith("ApprovalRequiredError")):
+        where = f"Cell {ended[0].metadata.get(_NUMBER)}" if ended else "The notebook"
+        found.errors.append(f"{where} failed. {error}")
+    compared = _compare_cells(saved, ran, path, found, complete=not error)
+    _compare_with_runs([run for run in runs if run["run_dir"] not in compared], workspace, found)
+
+    status, label = found.outcome
+    told = {name: getattr(found, name) for name in ("summary", "problems", "notes", "tolerances")}
+    banner = render(
+        "replay",
+        status=status,
+        label=label,
+        name=path.name,
+        version=__version__,
+        time=now(),
+        **told,
+    )
+    save_page(ran, banner, found.report, title=path.stem, folder=path.parent)
+    return found
+
+
+def _records(cell: Any, path: Path) -> list[Json]:
+    bundles = [output.get("data", {}) for output in cell.get("outputs", ())]
+    return [checked(bundle[MIME_TYPE], "result", path) for bundle in bundles if MIME_TYPE in bundle]
+
+
+def _without_outputs(saved: Any, path: Path, found: Replay) -> Any:
+    fresh = nbformat.v4.upgrade(copy.deepcopy(saved))
+    for number, cell in enumerate(fresh.cells, start=1):
+        if cell.cell_type != "code":
+            continue
+        records = _records(cell, path)
+        if records and (why := _SKIPPED.get(records[-1]["state"])):
+            found.notes.append(f"Cell {number} was saved as {why}, and was skipped.")
+            cell.source = "\n".join(
+                f"# {line}" for line in [f"Skipped: {why}", *cell.source.splitlines()]
+            )
+        else:
+            cell.metadata[_NUMBER] = number
+        cell.outputs, cell.execution_count = [], None
+    return fresh
+
+
+def _compare_cells(saved: Any, ran: Any, path: Path, found: Replay, *, complete: bool) -> set[str]:
+    """Compare the results that cells show, and return the run folders of those compared."""
+    compared = set()
+    for cell in ran.cells:
+        if (number := cell.metadata.get(_NUMBER)) is None:
+            continue
+        before, after = _records(saved.cells[number - 1], path), _records(cell, path)
+        if complete and len(after) < len(before):
+            found.drift.append(
+                f"Cell {number} showed {len(before)} results and shows {len(after)}."
+            )
+        for old, new in zip(before, after, strict=False):
+            if old["state"] == new["state"] == "finished":
+                found.compare(f"Cell {number} ({new['title']})", old, new)
+                compared.add(new["run_dir"])
+            elif old["state"] == "finished" and new["state"] != "waiting":
+                found.drift.append(f"Cell {number} had finished, and now: {new['summary']}")
+    return compared
+
+
+def _compare_with_runs(records: list[Json], workspace: Path, found: Replay) -> None:
+    """Results that no cell had saved are compared with the workspace's run of the same job."""
+    earlier = {_job(run): run for _, run in list_runs(workspace) if run["state"] == "finished"}
+    for new in records:
+        name = " of ".join(filter(None, [new["title"], new["source"]]))
+        if new["state"] != "finished":
+            continue
+        if old := earlier.get(_job(new)):
+            found.compare(name, old, new)
+        elif new["status"] == "failed":
+            found.errors += [] if found.errors else [f"{name} failed. {new['summary']}"]
+        else:
+            found.notes.append(f"{name} has no saved numbers to compare with.")
+
+
+def _job(record: Json) -> str:
+    """What was asked for, apart from the data's bytes, whose change is drift."""
+    return repr([record["title"], record["source"], record["settings"], list(record["inputs"])])

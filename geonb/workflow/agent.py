@@ -1,0 +1,131 @@
+"""The agent contract."""
+
+import time
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Literal
+
+from geonb.errors import GeonbError, SettingsError, suggest
+from geonb.files.documents import Json
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.declaration import Settings, validate
+from geonb.workflow.products import deliver_result
+from geonb.workflow.result import AgentResult, failure_from
+
+Consequence = Literal["inversion", "model", "training", "script", "overwrite", "spending"]
+
+
+class BaseAgent(ABC):
+    """Anything with `execute(input_data) -> AgentResult`."""
+
+    def __init__(self, name: str | None = None) -> None:
+        self.name = name or type(self).__name__
+
+    @abstractmethod
+    def execute(self, input_data: dict[str, Any]) -> AgentResult:
+        """Do the agent's one job."""
+
+    def require(self, input_data: Mapping[str, Any], *names: str) -> Any:
+        """The value of the first of `names` that is given. Raises GeonbError if none is."""
+        for name in names:
+            if input_data.get(name) is not None:
+                return input_data[name]
+        wanted = " or ".join(map(repr, names))
+        raise GeonbError(f"{self.name} was given no {wanted}", f"Add {wanted} to its input")
+
+    def charge(self, cost_usd: float) -> None:
+        """Book a cost before incurring it. Past the budget, the run stops for a decision."""
+        AGENT_CONFIG.spend(cost_usd)
+
+    def fingerprints(self, source: Any) -> dict[str, str] | None:
+        """Digests of the files or items that this agent would read from `source`, by name.
+
+        The first agent of a workflow gives these, and approvals rest on them.
+        """
+        return None
+
+
+def attempt(work: Callable[[], AgentResult]) -> AgentResult:
+    """Time `work`, note what it spent, and turn an exception into a failed result."""
+    start, spent = time.perf_counter(), AGENT_CONFIG.spent_usd
+    try:
+        result = work()
+        if not isinstance(result, AgentResult):
+            raise GeonbError(
+                f"The agent returned a {type(result).__name__}", "Return an AgentResult"
+            )
+    except Exception as error:
+        result = failure_from(error)
+    result.elapsed_seconds = time.perf_counter() - start
+    result.cost_estimate_usd = max(result.cost_estimate_usd, AGENT_CONFIG.spent_usd - spent)
+    return result
+
+
+class DeclaredAgent(BaseAgent):
+    """An agent that declares its inputs and settings, and leaves the rest to `execute`.
+
+    Given an `output_dir`, it also writes its tables and figures there.
+    """
+
+    inputs: ClassVar[tuple[str, ...]] = ()
+    settings: ClassVar[type[Settings]] = Settings
+
+    @abstractmethod
+    def run(self, inputs: dict[str, Any], settings: Any) -> AgentResult:
+        """Do the job. Raise GeonbError for anything that a person can put right."""
+
+    def execute(self, input_data: dict[str, Any]) -> AgentResult:
+        def work() -> AgentResult:
+            result = self.run(*self.split(input_data))
+            result.title = result.title or self.name
+            if input_data.get("output_dir") and "output_dir" not in self.inputs:
+                deliver_result(result, Path(input_data["output_dir"]))
+            return result
+
+        return attempt(work)
+
+    @classmethod
+    def accepted(cls) -> list[str]:
+        return [*cls.inputs, *cls.settings.model_fields, "output_dir"]
+
+    def split(self, input_data: Mapping[str, Any]) -> tuple[dict[str, Any], Any]:
+        """The inputs, and the validated settings."""
+        for name in input_data:
+            if name not in self.accepted():
+                raise SettingsError(
+                    f"{self.name} takes no {name!r}", suggest(name, self.accepted())
+                )
+        inputs = {name: input_data[name] for name in self.inputs if name in input_data}
+        given = {k: v for k, v in input_data.items() if k in self.settings.model_fields}
+        return inputs, validate(self.settings, given)
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """What a person answers for at the gate."""
+
+    headline: str
+    terms: Json  # stored with the decision, and handed back to the agent as the input "terms"
+    facts: list[tuple[str, str]] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    products: dict[str, Any] = field(default_factory=dict)  # tables to look at before deciding
+    choices: dict[str, list[str]] = field(default_factory=dict)  # for the form, by setting
+    seconds: float = 0.0
+    cost_usd: float = 0.0
+
+
+class GatedAgent(DeclaredAgent):
+    """An agent whose step waits for approval in a workflow. Called directly, it does not."""
+
+    consequence: ClassVar[Consequence] = "inversion"
+
+    @abstractmethod
+    def propose(self, inputs: dict[str, Any], settings: Any) -> Proposal | None:
+        """What would be done, or None if nothing needs a decision."""
+
+    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> tuple[Json, list[str]]:
+        """Of a decision on other data: the settings to keep, and what no longer applies."""
+        return dict(earlier["modifications"]), []

@@ -1,0 +1,141 @@
+"""Finished steps on disk. The completion mark is written last, so half a step never counts."""
+
+import contextlib
+import inspect
+import itertools
+import marshal
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_bytes, digest_file, digest_json
+from geonb.files.documents import read_document, write_document
+from geonb.workflow.agent import BaseAgent
+from geonb.workflow.products import figure_file, file_stem
+from geonb.workflow.result import AgentResult
+from geonb.workflow.store import UnstorableError, digest_value, load_value, save_value
+
+_MOST_FOLDER_ENTRIES = 10_000
+_UNKNOWN = "unknown type"
+
+
+@cache
+def code_version() -> str:
+    """A digest of geonb's own source, so that no step outlives the code that made it."""
+    root = Path(__file__).parents[1]
+    sources = sorted([*root.rglob("*.py"), *root.rglob("*.html")])
+    return digest_json([digest_file(path) for path in sources])
+
+
+def step_key(agent: BaseAgent, inputs: dict[str, Any]) -> str | None:
+    """A digest of a step's code and inputs, or None if they cannot be told from others."""
+    try:
+        contents = {
+            name: agent.fingerprints(value) or _on_disk(value)
+            for name, value in inputs.items()
+            if name != "output_dir" and _names_files(value)
+        }
+        return digest_json([code_version(), _code_of(agent), digest_value(inputs), contents])
+    except (UnstorableError, GeonbError, OSError):
+        return None
+
+
+def agent_state(agent: BaseAgent) -> dict[str, str]:
+    """A digest of each attribute. Those that a run leaves unchanged are the agent's settings."""
+    state = dict.fromkeys(vars(agent), _UNKNOWN)
+    for name, value in vars(agent).items():
+        with contextlib.suppress(UnstorableError):
+            state[name] = digest_value(value)
+    return state
+
+
+class Checkpoints:
+    """The `steps` folder of a run."""
+
+    def __init__(self, run_dir: Path) -> None:
+        self.run_dir = run_dir
+
+    def save(self, step: str, result: AgentResult, key: str | None, state: dict[str, str]) -> None:
+        """Store a finished step. Raises UnstorableError if it holds an unknown type."""
+        values, mark = self._paths(step)
+        mark.unlink(missing_ok=True)
+        stored = save_value(result, values)
+        hashes = {
+            self._stored(path): digest_file(path) for path in [*stored, *result.files.values()]
+        }
+        files = {name: self._stored(path) for name, path in result.files.items()}
+        content = {"key": key, "agent": state, "files": files, "hashes": hashes}
+        write_document(mark, "checkpoint", content)
+
+    def reuse(self, step: str, key: str | None, state: dict[str, str]) -> AgentResult | None:
+        """The stored step, if its key and the agent's settings match and its files are intact."""
+        try:
+            mark = read_document(self._paths(step)[1], "checkpoint")
+            same_agent = all(state.get(k) == v != _UNKNOWN for k, v in mark["agent"].items())
+            if key is None or mark["key"] != key or not same_agent:
+                return None
+            if any(digest_file(self.run_dir / name) != h for name, h in mark["hashes"].items()):
+                return None
+            return self.load(step)
+        except (GeonbError, OSError, KeyError):
+            return None
+
+    def load(self, step: str) -> AgentResult:
+        """The stored step, whatever code made it."""
+        values, mark = self._paths(step)
+        files = read_document(mark, "checkpoint")["files"]
+        result: AgentResult = load_value(values)
+        paths = {name: self.run_dir / stored for name, stored in files.items()}
+        result.files = {name: path for name, path in paths.items() if path.is_file()}
+        for name, figure in result.figures.items():
+            if image := result.files.get(figure_file(name)):
+                figure.rendered = image.read_bytes()
+        return result
+
+    def _paths(self, step: str) -> tuple[Path, Path]:
+        stem = self.run_dir / "steps" / file_stem(step)
+        return stem.with_suffix(".json"), stem.with_suffix(".done.json")
+
+    def _stored(self, path: Path) -> str:
+        inside = path.is_relative_to(self.run_dir)
+        return (path.relative_to(self.run_dir) if inside else path).as_posix()
+
+
+def _code_of(agent: BaseAgent) -> str:
+    kind = type(agent)
+    if kind.__module__.startswith("geonb."):
+        return kind.__qualname__
+    try:
+        return inspect.getsource(kind)
+    except (OSError, TypeError):  # defined in a notebook, where each run has another file name
+        methods = [f for base in kind.__mro__ for f in vars(base).values() if inspect.isfunction(f)]
+        return digest_bytes(marshal.dumps([_instructions(f.__code__) for f in methods], 2))
+
+
+def _instructions(code: Any) -> Any:
+    if not inspect.iscode(code):
+        return code
+    return [code.co_code, code.co_names, [_instructions(constant) for constant in code.co_consts]]
+
+
+def _names_files(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return bool(value) and all(map(_names_files, value))
+    try:
+        return isinstance(value, str | Path) and bool(str(value)) and Path(value).exists()
+    except (OSError, ValueError):  # text too long or too odd to be a path
+        return False
+
+
+def _on_disk(value: Any) -> Any:
+    """What a path holds, for an agent that does not say which files it reads."""
+    if isinstance(value, list | tuple):
+        return [_on_disk(item) for item in value]
+    if (path := Path(value)).is_file():
+        return digest_file(path)
+    entries = list(itertools.islice(path.rglob("*"), _MOST_FOLDER_ENTRIES + 1))
+    if len(entries) > _MOST_FOLDER_ENTRIES:
+        raise UnstorableError("a folder with too many files")
+    stats = {entry.as_posix(): entry.stat() for entry in entries if entry.is_file()}
+    return {name: [stat.st_size, stat.st_mtime_ns] for name, stat in stats.items()}

@@ -1,0 +1,101 @@
+"""Decisions on disk, one file a digest: waiting, approved or cancelled."""
+
+import getpass
+import logging
+import re
+from pathlib import Path
+
+from filelock import FileLock
+
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_json
+from geonb.files.documents import Json, now, read_document, write_document
+from geonb.settings import AGENT_CONFIG
+
+SHORT_DIGEST = 12
+_log = logging.getLogger(__name__)
+
+
+class Decisions:
+    """The `approvals` and `waiting` folders of a workspace."""
+
+    def __init__(self, workspace: Path) -> None:
+        self.decided, self.waiting = workspace / "approvals", workspace / "waiting"
+
+    def latest(self, digest: str) -> Json | None:
+        """The decision in force, or None if there has been none."""
+        path = self.decided / f"{digest}.json"
+        if not path.exists():
+            return None
+        decision = read_document(path, "decision")
+        if decision.get("digest") != digest or decision.get("id") != _identity(decision):
+            raise GeonbError(
+                f"{path} was changed after the decision was made",
+                "Restore it, or delete it and decide again",
+            )
+        return decision
+
+    def approval(self, digest: str) -> Json | None:
+        decision = self.latest(digest)
+        return decision if decision and decision["decision"] == "approved" else None
+
+    def approvals(self) -> list[Json]:
+        """Every approval in force, the latest first."""
+        found = []
+        for path in self.decided.glob("*.json"):
+            try:
+                found.append(self.approval(path.stem))
+            except GeonbError as error:  # it concerns another run, which will fail on it
+                _log.warning("%s", error)
+        return sorted(filter(None, found), key=lambda decision: decision["at"], reverse=True)
+
+    def record(self, subject: Json, verdict: str, surface: str, **details: object) -> Json:
+        """Store a decision on `subject`. Earlier ones on the same digest stay in its `history`."""
+        digest = subject["digest"]
+        self.decided.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.decided / "approvals.lock"):
+            earlier = self.latest(digest)
+            history = [*earlier.pop("history"), earlier] if earlier else []
+            decision = subject | {
+                "in_advance": False,
+                "allow_variations": False,
+                "covered_by": None,
+            }
+            decision |= {"decision": verdict, "by": _user(), "at": now(), "surface": surface}
+            decision |= details
+            decision |= {"id": _identity(decision), "history": history}
+            write_document(self.decided / f"{digest}.json", "decision", decision)
+        (self.waiting / f"{digest}.json").unlink(missing_ok=True)
+        return decision
+
+    def wait(self, subject: Json) -> None:
+        path = self.waiting / f"{subject['digest']}.json"
+        write_document(path, "decision", subject | {"decision": "waiting", "at": now()})
+
+    def all_waiting(self) -> list[Json]:
+        found = [read_document(path, "decision") for path in self.waiting.glob("[!.]*.json")]
+        return sorted(found, key=lambda subject: subject["at"])
+
+    def find(self, prefix: str) -> Json:
+        """The waiting or decided item whose digest starts with `prefix`."""
+        pattern = f"{prefix.lower()}*.json" if re.fullmatch(r"[0-9a-fA-F]{6,64}", prefix) else "?"
+        paths = {p.stem: p for folder in (self.decided, self.waiting) for p in folder.glob(pattern)}
+        if len(paths) != 1:
+            raise GeonbError(
+                f"{'Several decisions match' if paths else 'No decision matches'} {prefix!r} "
+                f"in {self.decided.parent}",
+                "Run `geonb approve` in the folder of the run, to list what waits",
+            )
+        return read_document(paths.popitem()[1], "decision")
+
+
+def _identity(decision: Json) -> str:
+    unsigned = ("format", "version", "id", "history")
+    return digest_json({name: value for name, value in decision.items() if name not in unsigned})
+
+
+def _user() -> str:
+    try:
+        return AGENT_CONFIG.user or getpass.getuser()
+    except (KeyError, OSError):  # a container whose user has no name
+        return "unknown"

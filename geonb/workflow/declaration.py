@@ -1,0 +1,105 @@
+"""Settings, declared once for Python, magics, the command line, forms and the reference."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic.fields import FieldInfo
+
+from geonb.errors import SettingsError, suggest
+from geonb.files.documents import Json
+
+
+class Settings(BaseModel):
+    """Base of an agent's settings."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def setting(
+    default: Any, title: str, help: str, *, unit: str = "", solver: bool = False, **limits: Any
+) -> Any:
+    """Declare a setting. `solver` marks one that "allow variations" lets a later run change."""
+    extra: Json = {"unit": unit, "solver": solver}
+    return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
+
+
+def trait(field: FieldInfo, name: str) -> Any:
+    """The `unit` or `solver` that `setting` gave a field."""
+    extra = field.json_schema_extra
+    return extra.get(name) if isinstance(extra, dict) else None
+
+
+def validate(model: type[S], values: Mapping[str, Any]) -> S:
+    """`values` as settings. An unknown name or a bad value raises SettingsError."""
+    for name in values:
+        if name not in model.model_fields:
+            remedy = suggest(name, model.model_fields) if model.model_fields else "Leave it out"
+            raise SettingsError(f"There is no setting {name!r}", remedy)
+    try:
+        return model.model_validate(dict(values))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        why = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
+        raise SettingsError(
+            f"{name} cannot be {values[name]!r:.80}: {why}",
+            model.model_fields[name].description or "",
+        ) from None
+
+
+def canonical(model: type[Settings], values: Mapping[str, Any]) -> Json:
+    """The given settings alone, validated, as JSON in which equal requests are equal."""
+    return validate(model, values).model_dump(mode="json", exclude_unset=True)
+
+
+def _fraction(value: Any) -> Any:
+    if isinstance(value, str) and value.strip().endswith("%"):
+        return round(_number(value.strip()[:-1]) / 100, 12)
+    return value
+
+
+def _number(text: Any) -> float:
+    try:
+        return float(text)
+    except (TypeError, ValueError):
+        raise ValueError(f"{text!r} is not a number") from None
+
+
+def _range(value: Any) -> tuple[float | None, float | None] | None:
+    if value is None:
+        return None
+    if isinstance(value, str):
+        value = re.split(r"\s*[,:]\s*|\s+", value.strip().strip("[]()"))
+    if not hasattr(value, "__len__") or len(value) != 2:
+        raise ValueError("it takes two numbers")
+    low, high = (
+        None if end is None or str(end).lower() in ("", "none", "inf") else _number(end) or None
+        for end in value
+    )
+    if any(end is not None and not 0 < end < math.inf for end in (low, high)):
+        raise ValueError("its ends must be positive")
+    if low is not None and high is not None and low >= high:
+        raise ValueError("the smaller number comes first")
+    return low, high
+
+
+def _names(value: Any) -> Any:
+    if isinstance(value, str):
+        value = [name.strip() for name in value.split(",") if name.strip()]
+    if isinstance(value, list | tuple | set):
+        return sorted({str(name) for name in value})
+    return value
+
+
+Fraction = Annotated[float, BeforeValidator(_fraction)]
+"""0.05, or "5%"."""
+Range = Annotated[tuple[float | None, float | None] | None, BeforeValidator(_range)]
+"""Two positive numbers, the smaller first; None is an open end."""
+Names = Annotated[tuple[str, ...], BeforeValidator(_names)]
+"""A list, or text with commas between the names."""

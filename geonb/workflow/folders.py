@@ -1,0 +1,78 @@
+"""Where things live in the workspace."""
+
+import itertools
+import os
+from pathlib import Path
+
+from geonb.errors import GeonbError
+from geonb.files.documents import Json, now, read_document, write_document
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.checkpoints import code_version
+from geonb.workflow.journal import ProvenanceLog
+from geonb.workflow.result import AgentResult
+
+RECORD = "record.json"
+REPLAY_VARIABLE = "GEONB_REPLAY"
+
+
+def workspace() -> Path:
+    return AGENT_CONFIG.workspace.expanduser().absolute()
+
+
+def replay_folder() -> Path | None:
+    """The folder of the replay that started this kernel, if one did."""
+    folder = os.environ.get(REPLAY_VARIABLE)
+    return Path(folder) if folder else None
+
+
+def runs_folder(root: Path | None = None) -> Path:
+    return (replay_folder() or root or workspace()) / "runs"
+
+
+def journal_of(run_dir: Path) -> ProvenanceLog:
+    return ProvenanceLog(run_dir / "journal.jsonl")
+
+
+def shown_path(path: Path) -> str:
+    """`path` from the working folder, if it lies below it."""
+    here = Path.cwd()
+    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
+
+
+def read_record(run_dir: Path) -> Json | None:
+    """The run's record, or None if it has no readable one."""
+    try:
+        return read_document(run_dir / RECORD, "result")
+    except GeonbError:
+        return None
+
+
+def choose_run_folder(parent: Path, name: str, decision_id: str | None) -> Path:
+    """The job's latest folder, or a new one if that holds what other code or terms finished."""
+    candidates = (parent / (name if n == 1 else f"{name}-{n}") for n in itertools.count(1))
+    latest = next(candidates)
+    while (following := next(candidates)).exists():
+        latest = following
+    if (record := read_record(latest)) is None:
+        return latest
+    approvals = [
+        decision["id"]
+        for decision in record["decisions"]
+        if decision["digest"] == record["digest"] and decision["decision"] == "approved"
+    ]
+    if not approvals and not _completed(record):
+        return latest
+    same = record["code"] == code_version() and approvals in ([], [decision_id])
+    return latest if same else following
+
+
+def save_record(result: AgentResult, journal_head: str) -> None:
+    assert result.run_dir is not None
+    if result.state == "stopped" and result.plan and _completed(read_record(result.run_dir)):
+        return  # interrupting a second look at a finished run takes nothing away from it
+    extra = {"code": code_version(), "journal_head": journal_head, "saved": now()}
+    write_document(result.run_dir / RECORD, "result", result.to_record() | extra)
+
+
+def _completed(record: Json | None) -> bool:
+    return record is not None and record["state"] == "finished" and record["status"] != "failed"

@@ -1,0 +1,164 @@
+"""The approval gate: what may go ahead, and what waits for a person."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from geonb.errors import ApprovalRequiredError, GeonbError
+from geonb.files.digests import digest_json
+from geonb.files.documents import Json
+from geonb.settings import AGENT_CONFIG
+from geonb.workflow.agent import GatedAgent, Proposal
+from geonb.workflow.decisions import Decisions
+from geonb.workflow.declaration import trait
+from geonb.workflow.folders import journal_of
+from geonb.workflow.pending import Pending, journal_decision
+from geonb.workflow.plan import Plan, input_changes
+from geonb.workflow.products import publish_values
+from geonb.workflow.result import AgentResult
+from geonb.workflow.steps import Step
+
+APPROVABLE_IN_ADVANCE = ("inversion", "model", "training")
+
+
+class Gate:
+    """Stands before each step of one run of a plan."""
+
+    def __init__(
+        self, plan: Plan, resume: Callable[[], AgentResult], *, approve: bool, surface: str
+    ) -> None:
+        self.plan, self.resume, self.in_advance, self.surface = plan, resume, approve, surface
+        self.store = Decisions(plan.workspace)
+        self.decisions: list[Json] = []
+        self.pending: Pending | None = None
+
+    def admit(self, step: Step, input_data: dict[str, Any], run_dir: Path) -> dict[str, Any]:
+        """The step's input as approved. Raises ApprovalRequiredError if it must wait."""
+        agent = step.agent
+        if not isinstance(agent, GatedAgent):
+            return input_data
+        inputs, settings = agent.split(input_data)
+        leading = agent.consequence in APPROVABLE_IN_ADVANCE and not self.decisions
+        decision = self.store.approval(self.plan.digest) if leading else None
+        if decision is None:
+            if (proposal := agent.propose(inputs, settings)) is None:
+                return input_data
+            digest = self.plan.digest if leading else self._digest(step, proposal)
+            pending = Pending(digest, agent.consequence, step.name, proposal, self.plan, run_dir)
+            if leading:
+                pending.model = agent.settings
+                pending.requested = settings.model_dump(mode="json", exclude_unset=True)
+                pending.propose = lambda changed: agent.propose(inputs, changed)
+                decision = self._as_variation(pending)
+                if decision is None:
+                    self._carry_forward(pending, agent, inputs)
+            decision = decision or self._decide(pending)
+        self._accept(decision, run_dir)
+        return {**input_data, **decision["settings"], "terms": decision["terms"]}
+
+    def admit_spending(self, step: Step, cost_usd: float, run_dir: Path) -> None:
+        proposal = Proposal(
+            f"Spend ${cost_usd:.2f} on the step {step.name!r}, which is past the budget.",
+            {"cost_usd": round(cost_usd, 6)},
+            [("Budget", f"${AGENT_CONFIG.budget_usd:.2f}, ${AGENT_CONFIG.spent_usd:.2f} spent")],
+            cost_usd=cost_usd,
+        )
+        digest = self._digest(step, proposal)
+        pending = Pending(digest, "spending", step.name, proposal, self.plan, run_dir)
+        self._accept(self._decide(pending), run_dir)
+
+    def hold(self, result: AgentResult) -> None:
+        """Make `result` the waiting one, if a step waits."""
+        if (pending := self.pending) is None:
+            return
+        pending.resume, pending.result = self.resume, result
+        result.state, result.status, result.pending = "waiting", "needs_review", pending
+        result.summary = f"Waiting for approval. {pending.proposal.headline}"
+        result.warnings = list(dict.fromkeys([*result.warnings, *pending.proposal.warnings]))
+        result.key_numbers = []
+        result.data = pending.proposal.products | result.data | pending.proposal.products
+        result.files |= publish_values(pending.proposal.products, pending.run_dir / "proposal")
+
+    def _digest(self, step: Step, proposal: Proposal) -> str:
+        return digest_json([self.plan.digest, step.name, proposal.terms])
+
+    def _decide(self, pending: Pending) -> Json:
+        if decision := self.store.approval(pending.digest):
+            return decision
+        if self.in_advance and pending.consequence in APPROVABLE_IN_ADVANCE:
+            return pending.record_approval({}, self.surface, in_advance=True)
+        self.store.wait(pending.subject({}))
+        journal_of(pending.run_dir).append({"event_kind": "waiting", "digest": pending.digest})
+        self.pending = pending
+        raise ApprovalRequiredError(pending.proposal.headline)
+
+    def _accept(self, decision: Json, run_dir: Path) -> None:
+        if changed := self.plan.changed_inputs():
+            raise GeonbError(
+                f"The data changed during the run: {'; '.join(changed)}", "Run it again"
+            )
+        self.decisions.append(decision)
+        journal_decision(decision, run_dir)
+
+    def _earlier(self) -> list[Json]:
+        return [
+            each
+            for each in self.store.approvals()
+            if each["workflow"] == self.plan.workflow
+            and each["consequence"] in APPROVABLE_IN_ADVANCE
+        ]
+
+    def _as_variation(self, pending: Pending) -> Json | None:
+        """Record the run as covered, if an approval of the same data allowed variations."""
+        solver = {n for n, member in pending.model.model_fields.items() if trait(member, "solver")}
+
+        def fixed(settings: Json) -> Json:
+            return {name: value for name, value in settings.items() if name not in solver}
+
+        subject = pending.subject({})
+        if self.store.latest(pending.digest):  # a person cancelled this very run
+            return None
+        for cover in self._earlier():
+            if not cover["allow_variations"] or cover["inputs"] != subject["inputs"]:
+                continue
+            as_approved = cover["request"] | cover["modifications"]
+            if fixed(subject["request"]) not in (fixed(cover["request"]), fixed(as_approved)):
+                continue
+            changes = _still_wanted(cover["modifications"], cover["request"], subject["request"])
+            proposal = pending.preview(**changes)
+            same_edits = proposal.terms.get("edits") == cover["terms"].get("edits")
+            if same_edits and proposal.seconds <= AGENT_CONFIG.quick_run_seconds:
+                covered = {"covered_by": cover["digest"], "by": cover["by"]}
+                return pending.record_approval(changes, self.surface, **covered)
+        return None
+
+    def _carry_forward(self, pending: Pending, agent: GatedAgent, inputs: dict[str, Any]) -> None:
+        """Bring in what was approved for this survey before its data changed."""
+        subject = pending.subject({})
+        related = [each for each in self._earlier() if _same_survey(each, subject)]
+        if not related or related[0]["inputs"] == subject["inputs"]:
+            return
+        earlier = next((e for e in related if e["request"] == subject["request"]), related[0])
+        kept, pending.lapsed = agent.carry_forward(earlier, inputs)
+        pending.changed = input_changes(earlier["inputs"], self.plan.inputs)
+        for name, value in _still_wanted(kept, earlier["request"], subject["request"]).items():
+            if value == pending.requested.get(name):
+                continue
+            try:
+                pending.proposal = pending.preview(**{name: value})
+                pending.carried[name] = value
+            except GeonbError as error:
+                pending.lapsed.append(f"{name}: {error.problem}")
+
+
+def _still_wanted(modifications: Json, then: Json, now: Json) -> Json:
+    """The modifications whose setting the new request has not itself changed."""
+    return {k: v for k, v in modifications.items() if k not in now or now[k] == then.get(k)}
+
+
+def _same_survey(earlier: Json, subject: Json) -> bool:
+    """Whether both name the same place on disk, or share most of their content."""
+    before, after = set(earlier["inputs"].values()), set(subject["inputs"].values())
+    same_place = subject["source"] is not None and earlier["source"] == subject["source"]
+    same_names = earlier["inputs"].keys() == subject["inputs"].keys() and bool(before & after)
+    return same_place or same_names or len(before & after) > len(before | after) / 2

@@ -1,0 +1,128 @@
+"""Settings as options of a magic or a command, and back."""
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Any, Literal, get_args, get_origin
+
+import click
+import pandas as pd
+from pydantic.fields import FieldInfo
+
+from geonb.files.digests import digest_json
+from geonb.files.documents import Json
+from geonb.files.tables import write_csv
+from geonb.workflow.declaration import trait
+from geonb.workflow.folders import shown_path
+from geonb.workflow.registry import workflows
+
+Kind = Literal["choice", "range", "names", "table", "number"]
+
+
+def kind_of(field: FieldInfo) -> Kind:
+    annotation = field.annotation
+    if get_origin(annotation) is Literal:
+        return "choice"
+    if get_origin(annotation) is tuple:
+        return "names"
+    members = [get_origin(member) for member in get_args(annotation)]
+    return "range" if tuple in members else "table" if list in members else "number"
+
+
+def declared_settings(prefix: str = "") -> dict[str, FieldInfo]:
+    """The settings of every workflow whose name starts with `prefix`."""
+    chosen = [flow for name, flow in workflows().items() if name.startswith(prefix)]
+    return {n: field for flow in chosen for n, field in flow.settings_model().model_fields.items()}
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def help_of(field: FieldInfo) -> str:
+    unit = f" In {trait(field, 'unit')}." if trait(field, "unit") else ""
+    default = f" Default: {field.default}." if field.default not in (None, ()) else ""
+    return f"{field.description}{unit}{default}"
+
+
+def setting_options(fields: dict[str, FieldInfo]) -> list[click.Parameter]:
+    """One option per setting. Values stay text here, and the settings model judges them."""
+    shapes = {"range": "MIN MAX", "names": "A,B,…", "table": "CSV", "number": "NUMBER"}
+    return [
+        click.Option(
+            [flag(name)],
+            metavar=shapes.get(kind_of(field)) or "|".join(get_args(field.annotation)),
+            multiple=kind_of(field) == "names",
+            help=help_of(field),
+        )
+        for name, field in fields.items()
+    ]
+
+
+def job_options() -> list[click.Parameter]:
+    """The options that every workflow takes."""
+    return [
+        click.Option(["--output-dir"], metavar="DIR", help="Also copy the products here."),
+        click.Option(["--dry-run"], is_flag=True, help="Show the steps, and run nothing."),
+        click.Option(["--approve"], is_flag=True, help="Approve the inversion in advance."),
+        click.Option(["--exclude-steps"], metavar="A,B", help="Skip these steps: qc, report."),
+    ]
+
+
+DIM_OPTION = click.Option(["--dim"], metavar="1|2|3", help="Dimension of the model.")
+
+
+def normalise(words: Sequence[str], fields: dict[str, FieldInfo]) -> list[str]:
+    """Accept `--error_floor` too, and join the two ends of a range into one word."""
+    ranges = {flag(name) for name, field in fields.items() if kind_of(field) == "range"}
+    joined: list[str] = []
+    for word in words:
+        lone_end = (
+            len(joined) > 1 and joined[-2] in ranges and not re.search(r"[,:\s].", joined[-1])
+        )
+        if lone_end and not word.startswith("--"):
+            joined[-1] = f"{joined[-1].rstrip(',')} {word}"
+        elif word.startswith("--"):
+            name, equals, value = word.partition("=")
+            joined += [name.replace("_", "-"), *([value] if equals else [])]
+        else:
+            joined.append(word)
+    return joined
+
+
+def given_settings(values: Json) -> Json:
+    """The options that were given, with a repeated one as a list."""
+    given = {name: value for name, value in values.items() if value not in (None, ())}
+    return {n: ",".join(value) if isinstance(value, tuple) else value for n, value in given.items()}
+
+
+def typed(value: Any, field: FieldInfo, workspace: Path) -> str:
+    """A setting's value as a person would type it. A table is first written to a file."""
+    if value is None or isinstance(value, str):
+        return value or ""
+    match kind_of(field):
+        case "range":
+            return " ".join("none" if end is None else f"{end:.12g}" for end in value)
+        case "names":
+            return ",".join(value)
+        case "table":
+            path = workspace / "edits" / f"{digest_json(value)[:12]}.csv"
+            if not path.exists():
+                write_csv(
+                    pd.DataFrame(value, columns=None if value else ["action", "station"]), path
+                )
+            return shown_path(path)
+    return f"{value:.12g}"
+
+
+def as_options(settings: Json, fields: dict[str, FieldInfo], workspace: Path) -> Iterable[str]:
+    for name, value in settings.items():
+        if text := typed(value, fields[name], workspace):
+            yield f"{flag(name)} {text if kind_of(fields[name]) == 'range' else quoted(text)}"
+
+
+def quoted(word: str) -> str:
+    """`word` as one word of a magic's line."""
+    if re.fullmatch(r"[\w@%+:,./\\$-]+", word):
+        return word
+    return '"' + word.replace('"', '"\'"\'"') + '"'

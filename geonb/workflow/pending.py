@@ -1,0 +1,153 @@
+"""A decision that waits for a person."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from geonb.errors import GeonbError, SettingsError
+from geonb.files.documents import Json
+from geonb.workflow.agent import Consequence, Proposal
+from geonb.workflow.decisions import SHORT_DIGEST, Decisions
+from geonb.workflow.declaration import Settings, canonical, validate
+from geonb.workflow.folders import journal_of, save_record
+from geonb.workflow.plan import Plan, relative
+from geonb.workflow.result import AgentResult
+
+
+@dataclass(eq=False, repr=False)
+class Pending:
+    """A decision that waits. `approve` and `cancel` finish the waiting result in place."""
+
+    digest: str
+    consequence: Consequence
+    step: str
+    proposal: Proposal
+    plan: Plan
+    run_dir: Path
+    model: type[Settings] = Settings  # what can be modified
+    requested: Json = field(default_factory=dict)
+    carried: Json = field(default_factory=dict)  # modifications kept from an earlier approval
+    changed: list[str] = field(default_factory=list)  # inputs, since that approval
+    lapsed: list[str] = field(default_factory=list)  # its edits that no longer apply
+    propose: Callable[[Any], Proposal | None] | None = None
+    resume: Callable[[], AgentResult] = field(init=False)
+    on_finish: list[Callable[[AgentResult], None]] = field(default_factory=list, init=False)
+    result: AgentResult = field(init=False)
+    decided: tuple[str, Json] | None = field(default=None, init=False)
+
+    def __repr__(self) -> str:
+        return f"<Pending {self.digest[:SHORT_DIGEST]}: {self.proposal.headline}>"
+
+    @property
+    def command(self) -> str:
+        return f"geonb approve {self.digest[:SHORT_DIGEST]}"
+
+    def approve(self, *, allow_variations: bool = False, **changes: Any) -> AgentResult:
+        """Approve, with `changes` to the settings, and finish the run."""
+        return self.decide("approve", changes, allow_variations=allow_variations)
+
+    def cancel(self) -> AgentResult:
+        """Decline. Running the same request again asks again."""
+        return self.decide("cancel")
+
+    def decide(
+        self,
+        verdict: str,
+        changes: Json | None = None,
+        *,
+        surface: str = "python",
+        allow_variations: bool = False,
+    ) -> AgentResult:
+        """Record "approve" or "cancel", and act on it. The same decision twice acts once."""
+        if verdict not in ("approve", "cancel"):
+            raise GeonbError(
+                f"{verdict!r} is not a decision", "Approve, with changes or not, or cancel"
+            )
+        asked = (verdict, self.modifications(changes or {}))
+        if self.decided == asked:
+            return self.result
+        if self.decided:
+            raise GeonbError("This has been decided already", "Run the request again to change it")
+        if verdict == "approve":
+            self.record_approval(changes or {}, surface, allow_variations=allow_variations)
+        else:
+            self._cancel(surface)
+        self.decided = asked
+        try:
+            if verdict == "approve":
+                self.result.become(self.resume())
+        except KeyboardInterrupt as interrupt:
+            self.result.become(getattr(interrupt, "result", self.result))
+            raise
+        finally:
+            for listener in self.on_finish:
+                listener(self.result)
+        return self.result
+
+    def modifications(self, changes: Json) -> Json:
+        """Carried and new changes together, validated."""
+        for name in changes.keys() - self.model.model_fields.keys():
+            if name in self.plan.declared.settings_model().model_fields:
+                raise SettingsError(
+                    f"{name} belongs to a step that has run", "Set it in the request, and run again"
+                )
+        return self.carried | canonical(self.model, changes)
+
+    def preview(self, **changes: Any) -> Proposal:
+        """What would be done with `changes`. Raises GeonbError if they cannot be carried out."""
+        modifications = self.modifications(changes)
+        if self.propose is None or modifications == self.carried:
+            return self.proposal
+        return self.propose(validate(self.model, self.requested | modifications)) or self.proposal
+
+    def record_approval(self, changes: Json, surface: str, **details: Any) -> Json:
+        """Store an approval without running anything."""
+        if changed := self.plan.changed_inputs():
+            raise GeonbError(
+                f"The data are no longer those on the card: {'; '.join(changed)}",
+                "Run the request again, and review the new card",
+            )
+        decisions = Decisions(self.plan.workspace)
+        return decisions.record(self.subject(changes), "approved", surface, **details)
+
+    def subject(self, changes: Json) -> Json:
+        """What a decision with `changes` would be about."""
+        modifications, proposal = self.modifications(changes), self.preview(**changes)
+        settings = validate(self.model, self.requested | modifications).model_dump(mode="json")
+        return {
+            "digest": self.digest,
+            "consequence": self.consequence,
+            "workflow": self.plan.workflow,
+            "step": self.step,
+            "source": self.plan.label if self.plan.on_disk else None,
+            "run": relative(self.run_dir, self.plan.workspace),
+            "inputs": self.plan.inputs,
+            "request": self.plan.settings | {"exclude_steps": list(self.plan.exclude_steps)},
+            "modifications": modifications,
+            "carried": sorted(self.carried.keys() - changes.keys()),
+            "changed": self.changed,
+            "lapsed": self.lapsed,
+            "settings": settings,
+            "terms": proposal.terms,
+            "headline": proposal.headline,
+            "facts": [list(fact) for fact in proposal.facts],
+            "assumptions": proposal.assumptions,
+        }
+
+    def _cancel(self, surface: str) -> None:
+        decision = Decisions(self.plan.workspace).record(self.subject({}), "cancelled", surface)
+        result = self.result
+        result.state, result.status, result.pending = "cancelled", "failed", None
+        result.summary = result.error = f"Cancelled by {decision['by']}. Nothing more was run."
+        result.error_fix_hint = "Run it again to be asked again."
+        result.decisions.append(decision)
+        for entry in result["steps"]:
+            entry["status"] = "cancelled" if entry["status"] == "waiting" else entry["status"]
+        save_record(result, journal_decision(decision, self.run_dir)["hash"])
+
+
+def journal_decision(decision: Json, run_dir: Path) -> Json:
+    kept = ("digest", "id", "decision", "by", "at", "surface", "in_advance", "covered_by")
+    details = {name: decision[name] for name in (*kept, "modifications")}
+    return journal_of(run_dir).append({"event_kind": "decision"} | details)

@@ -1,0 +1,188 @@
+"""A plan: a named workflow, its data and the settings that were asked for."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from geonb.errors import GeonbError, SettingsError, suggest
+from geonb.files.digests import digest_json
+from geonb.files.documents import Json, read_document, write_document
+from geonb.workflow.declaration import canonical
+from geonb.workflow.folders import shown_path, workspace
+from geonb.workflow.products import file_stem
+from geonb.workflow.registry import StepSpec, Workflow, get_workflow
+from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.store import load_value, save_value
+
+PLAN = "plan.json"
+_SOURCE = "source.json"
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """Paths are absolute, so a decision can come after the working folder has changed."""
+
+    workflow: str
+    source: Any  # a list of paths, or data in memory
+    label: str  # the source, as a person would name it
+    inputs: dict[str, str]  # digests of the source's files or items, by name, in reading order
+    settings: Json = field(default_factory=dict)
+    exclude_steps: tuple[str, ...] = ()
+    output_dir: Path | None = None
+    request: str | None = None  # the words that it was read from
+    ignored: tuple[str, ...] = ()  # those of them that were not understood
+    workspace: Path = field(default_factory=workspace)
+
+    @property
+    def declared(self) -> Workflow:
+        return get_workflow(self.workflow)
+
+    @property
+    def steps(self) -> list[StepSpec]:
+        return [step for step in self.declared.steps if step.name not in self.exclude_steps]
+
+    @property
+    def on_disk(self) -> bool:
+        return isinstance(self.source, list)
+
+    @property
+    def data_digest(self) -> str:
+        return digest_json(list(self.inputs.values()))
+
+    @property
+    def digest(self) -> str:
+        """What a decision is stored under. No path or clock enters it. Never change it."""
+        asked = [self.workflow, self.settings, list(self.exclude_steps)]
+        return digest_json([self.data_digest, *asked])
+
+    @property
+    def folder_name(self) -> str:
+        place = self.source[0].stem if self.on_disk and len(self.source) == 1 else "data"
+        return f"{self.workflow}-{file_stem(place)[:30]}-{self.digest[:8]}"
+
+    def settings_of(self, step: StepSpec) -> Json:
+        taken = step.agent_class().settings.model_fields.keys() - set(step.without)
+        return {name: value for name, value in self.settings.items() if name in taken}
+
+    @property
+    def warnings(self) -> list[str]:
+        return [ignored_notice(self.ignored)] if self.ignored else []
+
+    def changed_inputs(self) -> list[str]:
+        """How the data differ, now, from what was planned."""
+        return input_changes(self.inputs, fingerprints(self.declared, self.source))
+
+    def save(self, run_dir: Path) -> None:
+        if not self.on_disk and not isinstance(self.source, AgentResult):
+            save_value(self.source, run_dir / _SOURCE)
+        content = {
+            "workflow": self.workflow,
+            "paths": [relative(path, run_dir) for path in self.source] if self.on_disk else None,
+            "label": self.label,
+            "inputs": self.inputs,
+            "settings": self.settings,
+            "exclude_steps": list(self.exclude_steps),
+            "output_dir": self.output_dir and relative(self.output_dir, run_dir),
+            "request": self.request,
+            "ignored": list(self.ignored),
+            "workspace": relative(self.workspace, run_dir),
+            "steps": [
+                {"name": s.name, "agent": s.agent_class().__name__, "settings": self.settings_of(s)}
+                for s in self.steps
+            ],
+        }
+        write_document(run_dir / PLAN, "plan", content)
+
+
+def ignored_notice(fragments: Sequence[str]) -> Notice:
+    quoted = ", ".join(f"“{fragment}”" for fragment in fragments)
+    return Notice(f"Not used from the request: {quoted}", "Reword it, or give it as an option")
+
+
+def load_plan(run_dir: Path) -> Plan:
+    def located(path: str) -> Path:
+        return Path(os.path.normpath(run_dir / path))
+
+    content = read_document(run_dir / PLAN, "plan")
+    source = content["paths"] and [located(path) for path in content["paths"]]
+    if source is None and (run_dir / _SOURCE).exists():
+        source = load_value(run_dir / _SOURCE)
+    return Plan(
+        content["workflow"],
+        source,
+        content["label"],
+        content["inputs"],
+        content["settings"],
+        tuple(content["exclude_steps"]),
+        content["output_dir"] and located(content["output_dir"]),
+        content["request"],
+        tuple(content["ignored"]),
+        located(content["workspace"]),
+    )
+
+
+def make_plan(
+    workflow: Workflow,
+    source: Any,
+    settings: Mapping[str, Any],
+    *,
+    exclude_steps: Sequence[str] = (),
+    output_dir: Path | str | None = None,
+    read_inputs: bool = True,
+) -> Plan:
+    """Validate a request. A preview passes `read_inputs=False`, and touches no data."""
+    requested = canonical(workflow.settings_model(), settings)
+    skippable = [step.name for step in workflow.steps if step.skippable]
+    for name in exclude_steps:
+        if name not in skippable:
+            remedy = suggest(name, skippable) if skippable else "It has no step that can be skipped"
+            raise SettingsError(f"{workflow.name} cannot skip a step {name!r}", remedy)
+    source = [source] if isinstance(source, str | os.PathLike) else source
+    if isinstance(source, list | tuple):
+        source = _paths(source)
+        shown = ", ".join(map(shown_path, source[:3]))
+        label = shown + (f" and {len(source) - 3} more" if len(source) > 3 else "")
+    elif isinstance(source, AgentResult):
+        label = source.plan.label if source.plan else source.title
+    else:
+        label = "data in memory"
+    return Plan(
+        workflow.name,
+        source,
+        label,
+        fingerprints(workflow, source) if read_inputs else {},
+        requested,
+        tuple(sorted(set(exclude_steps))),
+        _paths([output_dir])[0] if output_dir else None,
+    )
+
+
+def fingerprints(workflow: Workflow, source: Any) -> dict[str, str]:
+    found = workflow.steps[0].agent_class()().fingerprints(source)
+    if found is None:
+        raise GeonbError(
+            f"The first agent of {workflow.name} does not say what it reads",
+            "Give it a fingerprints method",
+        )
+    return found
+
+
+def input_changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[str]:
+    changed = [f"{name} changed" for name in after if before.get(name, after[name]) != after[name]]
+    added = [f"{name} is new" for name in after if name not in before]
+    return changed + added + [f"{name} is gone" for name in before if name not in after]
+
+
+def _paths(items: Sequence[Any]) -> list[Path]:
+    if not items or not all(isinstance(item, str | os.PathLike) and str(item) for item in items):
+        raise GeonbError("No file or folder was named", "Give a path, or a list of paths")
+    return [Path(os.path.normpath(Path(item).expanduser().absolute())) for item in items]
+
+
+def relative(path: Path, start: Path) -> str:
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # another Windows drive
+        return path.as_posix()

@@ -1,0 +1,54 @@
+"""How a running step tells whoever is watching how far it is."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+
+from geonb.files.documents import Json
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A snapshot of a run."""
+
+    title: str
+    steps: list[Json]  # the trace; steps still to come have status "running" or "queued"
+    message: str
+    fraction: float | None  # of the running step, if it can tell
+
+
+Observer = Callable[[Progress], None]
+_listener: ContextVar[Callable[[str, float | None], None] | None] = ContextVar(
+    "listener", default=None
+)
+
+
+def report_progress(message: str, fraction: float | None = None) -> None:
+    """Say what the running step is doing. Outside a run, this does nothing."""
+    if listener := _listener.get():
+        listener(message, fraction)
+
+
+@contextmanager
+def listening(listener: Callable[[str, float | None], None]) -> Iterator[None]:
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
+
+
+@contextmanager
+def terminal_progress() -> Iterator[Observer]:
+    """An observer that draws a bar on standard error, if that is a terminal."""
+    from tqdm import tqdm
+
+    with tqdm(total=1.0, disable=None, leave=False, bar_format="{bar:20} {desc}") as bar:
+
+        def show(progress: Progress) -> None:
+            ended = sum(step["status"] not in ("running", "queued") for step in progress.steps)
+            bar.n = min((ended + (progress.fraction or 0)) / len(progress.steps), 1.0)
+            bar.set_description_str(progress.message)
+
+        yield show

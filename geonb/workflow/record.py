@@ -1,0 +1,121 @@
+"""An AgentResult as one versioned JSON record, and as notebook output."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from geonb._version import __version__
+from geonb.display.card import card_html
+from geonb.display.text import card_text
+from geonb.files.documents import Json, stamped
+from geonb.workflow.decisions import SHORT_DIGEST
+from geonb.workflow.folders import shown_path
+from geonb.workflow.numbers import numbers_of
+from geonb.workflow.pending import Pending
+from geonb.workflow.products import figure_file, file_stem
+from geonb.workflow.result import AgentResult
+
+MIME_TYPE = "application/vnd.geonb.result+json"
+CARD_ROWS = 40
+_LONG_TABLE_ROWS = 12  # of a table that is far too long to read on a card
+_BULK = ("terms", "inputs", "history", "format", "version")  # these stay in the approval's file
+
+
+def mime_bundle(result: AgentResult) -> Json:
+    record = record_of(result)
+    images = {name: figure.png() for name, figure in result.figures.items()}
+    html = card_html(record, images)
+    return {"text/plain": card_text(record), "text/html": html, MIME_TYPE: record}
+
+
+def record_of(result: AgentResult, most_rows: int = CARD_ROWS) -> Json:
+    plan = result.plan
+    files = {name: shown_path(path) for name, path in result.files.items()}
+    content = {
+        "geonb": __version__,
+        "title": result.title,
+        "state": result.state,
+        "status": result.status,
+        "summary": result.summary,
+        "error": result.error,
+        "error_fix_hint": result.error_fix_hint,
+        "warnings": [_warning(warning) for warning in result.warnings],
+        "key_numbers": [asdict(number) for number in result.key_numbers],
+        "llm_interpretation": result.llm_interpretation,
+        "elapsed_seconds": result.elapsed_seconds,
+        "cost_estimate_usd": result.cost_estimate_usd,
+        "workflow": plan and plan.workflow,
+        "source": plan and plan.label,
+        "request": plan and plan.request,
+        "settings": plan.settings if plan else {},
+        "inputs": plan.inputs if plan else {},
+        "digest": plan.digest if plan and plan.inputs else None,
+        "run_dir": result.run_dir and shown_path(result.run_dir),
+        "steps": result["steps"] if _is_trace(result.get("steps")) else [],
+        "decisions": [
+            {name: value for name, value in decision.items() if name not in _BULK}
+            for decision in result.decisions
+        ],
+        "pending": result.pending and pending_record(result.pending),
+        "tables": _tables(result.data, files, most_rows),
+        "figures": [
+            {
+                "name": name,
+                "title": f.title,
+                "caption": f.caption,
+                "file": files.get(figure_file(name)),
+            }
+            for name, f in result.figures.items()
+        ],
+        "files": files,
+        "numbers": numbers_of(result.data),
+    }
+    return stamped("result", content)
+
+
+def pending_record(pending: Pending) -> Json:
+    proposal = pending.proposal
+    return {
+        "digest": pending.digest,
+        "short_digest": pending.digest[:SHORT_DIGEST],
+        "command": pending.command,
+        "consequence": pending.consequence,
+        "headline": proposal.headline,
+        "facts": [list(fact) for fact in proposal.facts],
+        "assumptions": proposal.assumptions,
+        "carried": pending.carried,
+        "changed": pending.changed,
+        "lapsed": pending.lapsed,
+        "seconds": proposal.seconds,
+        "cost_usd": proposal.cost_usd,
+    }
+
+
+def _is_trace(steps: Any) -> bool:
+    return isinstance(steps, list) and all(isinstance(s, dict) and "consumed" in s for s in steps)
+
+
+def _warning(warning: str) -> Json:
+    message = getattr(warning, "message", warning)
+    return {"message": str(message), "remedy": getattr(warning, "remedy", "")}
+
+
+def _tables(data: dict[str, Any], files: dict[str, str], most_rows: int) -> list[Json]:
+    tables = []
+    for name, value in data.items():
+        if not isinstance(value, pd.DataFrame) and not getattr(value, "is_table", False):
+            continue
+        table = value if isinstance(value, pd.DataFrame) else value.to_frame()
+        if table.empty:
+            continue
+        shown = table.head(most_rows if len(table) <= 10 * most_rows else _LONG_TABLE_ROWS)
+        file = next((p for n, p in files.items() if Path(n).name == f"{file_stem(name)}.csv"), None)
+        rows = json.loads(shown.to_json(orient="values", double_precision=15, default_handler=str))
+        columns = [str(column) for column in table.columns]
+        tables.append(
+            {"name": name, "columns": columns, "rows": rows, "total": len(table), "file": file}
+        )
+    return tables

@@ -1,0 +1,106 @@
+"""The only way up: workflows and stored types, found by name through entry points."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.metadata import entry_points
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any
+
+from geonb.errors import GeonbError, suggest
+from geonb.workflow.wording import Wording
+
+if TYPE_CHECKING:
+    from geonb.workflow.agent import DeclaredAgent
+    from geonb.workflow.declaration import Settings
+
+
+@dataclass(frozen=True)
+class StepSpec:
+    """A step of a named workflow."""
+
+    name: str
+    agent: str  # "module:Class"
+    description: str
+    needs: Mapping[str, str] = field(default_factory=dict)  # input: "source", "*" or "step.key"
+    required: bool = True  # whether its failure ends the run
+    skippable: bool = False  # whether `exclude_steps` may leave it out
+    without: tuple[str, ...] = ()  # settings of the workflow that this step is not given
+    settles: tuple[str, ...] = ()  # earlier steps whose open points this one answers for
+
+    def agent_class(self) -> type["DeclaredAgent"]:
+        agent: type[DeclaredAgent] = resolve_name(self.agent)
+        return agent
+
+
+@dataclass(frozen=True)
+class Workflow:
+    """A named chain of steps, and the words with which people ask for it."""
+
+    name: str
+    title: str
+    description: str
+    steps: tuple[StepSpec, ...]
+    wording: Wording | None = None
+
+    def settings_model(self) -> type["Settings"]:
+        """The settings of all its agents, as one model."""
+        return _joint_settings(tuple(step.agent_class().settings for step in self.steps))
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """What a package offers, under the entry-point group `geonb.catalogues`."""
+
+    workflows: tuple[Workflow, ...] = ()
+    stored: Mapping[str, str] = field(default_factory=dict)  # name: "module:dataclass or plot"
+
+
+@cache
+def _joint_settings(models: tuple[type["Settings"], ...]) -> type["Settings"]:
+    from pydantic import create_model
+
+    from geonb.workflow.declaration import Settings
+
+    members: dict[str, Any] = {
+        name: (member.annotation, member)
+        for model in models
+        for name, member in model.model_fields.items()
+    }
+    return create_model("WorkflowSettings", __base__=Settings, **members)
+
+
+@cache
+def catalogues() -> tuple[Catalogue, ...]:
+    return tuple(entry.load() for entry in entry_points(group="geonb.catalogues"))
+
+
+def workflows() -> dict[str, Workflow]:
+    return {flow.name: flow for catalogue in catalogues() for flow in catalogue.workflows}
+
+
+def get_workflow(name: str) -> Workflow:
+    known = workflows()
+    if name not in known:
+        raise GeonbError(f"There is no workflow {name!r}", suggest(name, known))
+    return known[name]
+
+
+def _stored() -> dict[str, str]:
+    return {name: target for each in catalogues() for name, target in each.stored.items()}
+
+
+def stored_name(thing: Any) -> str | None:
+    """The name under which a dataclass or a plot function is stored, if it has one."""
+    target = f"{getattr(thing, '__module__', '')}:{getattr(thing, '__qualname__', '')}"
+    return next((name for name, known in _stored().items() if known == target), None)
+
+
+def stored_thing(name: str) -> Any:
+    """The reverse of `stored_name`. A file can name only what a catalogue lists."""
+    if name not in _stored():
+        raise GeonbError(
+            f"The run holds a {name!r}, which no installed package knows",
+            "Upgrade geonb, or install the package that made the run",
+        )
+    return resolve_name(_stored()[name])

@@ -1,0 +1,124 @@
+"""Carrying out a plan, and finding its run again later."""
+
+import contextlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from geonb.errors import GeonbError
+from geonb.files.documents import Json, read_document
+from geonb.workflow.checkpoints import Checkpoints
+from geonb.workflow.coordinator import AgentCoordinator, Run
+from geonb.workflow.decisions import Decisions
+from geonb.workflow.delivery import DeliveryAgent
+from geonb.workflow.folders import RECORD, choose_run_folder, read_record, runs_folder, workspace
+from geonb.workflow.gate import Gate
+from geonb.workflow.pending import Pending
+from geonb.workflow.plan import PLAN, Plan, load_plan
+from geonb.workflow.products import name_paths
+from geonb.workflow.progress import Observer
+from geonb.workflow.registry import StepSpec
+from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.steps import Step, combine
+
+
+def chain_of(plan: Plan) -> AgentCoordinator:
+    chain = AgentCoordinator(plan.declared.title)
+    for spec in plan.steps:
+        input_fn = partial(_inputs, plan, spec)
+        agent = spec.agent_class()()
+        step = Step(spec.name, agent, input_fn, spec.description, spec.required, spec.settles)
+        chain.steps.append(step)
+    if folder := plan.output_dir:
+        chain.add_step(
+            "deliver",
+            DeliveryAgent(),
+            input_fn=lambda results: {"workflow_results": results, "output_dir": folder},
+            description="Copy the products to the output folder",
+        )
+    return chain
+
+
+def _inputs(plan: Plan, spec: StepSpec, results: dict[str, AgentResult]) -> dict[str, Any]:
+    inputs = plan.settings_of(spec)
+    for name, origin in spec.needs.items():
+        step, _, key = origin.partition(".")
+        if origin in ("source", "*"):
+            inputs[name] = plan.source if origin == "source" else results
+        elif step not in plan.exclude_steps:
+            inputs[name] = results[step][key]
+    return inputs
+
+
+def preview_plan(plan: Plan) -> AgentResult:
+    result = chain_of(plan).preview()
+    result.plan, result.warnings = plan, plan.warnings
+    return result
+
+
+def run_plan(
+    plan: Plan, *, approve: bool = False, surface: str = "python", observer: Observer | None = None
+) -> AgentResult:
+    """Run to the end or to the gate. `approve` is a person's decision, given in advance."""
+    resume: Callable[[], AgentResult] = partial(run_plan, plan, surface=surface, observer=observer)
+    decision = Decisions(plan.workspace).approval(plan.digest)
+    parent = runs_folder(plan.workspace)
+    folder = choose_run_folder(parent, plan.folder_name, decision["id"] if decision else None)
+    plan.save(folder)
+    gate = Gate(plan, resume, approve=approve, surface=surface)
+    return Run(chain_of(plan), folder, {}, observer=observer, gate=gate).carry_out()
+
+
+def reach_gate(waiting: Json) -> Pending:
+    """The live decision behind an entry of `Decisions.all_waiting`."""
+    plan = load_plan(workspace() / waiting["run"])
+    if changed := plan.changed_inputs():
+        raise GeonbError(
+            f"The data are no longer those that were proposed: {'; '.join(changed)}",
+            "Run the request again, and review the new proposal",
+        )
+    result = run_plan(plan)
+    if result.pending is None or result.pending.digest != waiting["digest"]:
+        raise GeonbError(f"That run no longer waits for this decision. {result.summary}")
+    return result.pending
+
+
+def cancel_stored(subject: Json, surface: str) -> None:
+    """Cancel a waiting item, or withdraw an approval, even if its data have gone."""
+    if subject["decision"] == "waiting":
+        with contextlib.suppress(GeonbError):  # through the run, so that its record says so
+            reach_gate(subject).decide("cancel", surface=surface)
+            return
+    Decisions(workspace()).record(subject, "cancelled", surface)
+
+
+def open_run(run_dir: Path | str) -> AgentResult:
+    """The result stored in a run folder. It needs no source file, and computes nothing."""
+    folder = Path(run_dir).expanduser().absolute()
+    if not (folder / RECORD).is_file():
+        raise GeonbError(f"{run_dir} holds no finished run", "`geonb list` shows the run folders")
+    record = read_document(folder / RECORD, "result")
+    stored = [
+        step["name"]
+        for step in record["steps"]
+        if step["status"] in ("success", "needs_review") and "unstored" not in step
+    ]
+    result = combine({name: Checkpoints(folder).load(name) for name in stored}, record["steps"])
+    for name in ("status", "state", "summary", "title", "error", "error_fix_hint", "decisions"):
+        setattr(result, name, record[name])
+    result.warnings = [Notice(**warning) for warning in record["warnings"]]
+    result.elapsed_seconds, result.run_dir = record["elapsed_seconds"], folder
+    result.plan = load_plan(folder) if (folder / PLAN).exists() else None
+    name_paths(result)
+    if record["pending"]:
+        remedy = f"Run the request again, or `{record['pending']['command']}`"
+        result.warnings.insert(0, Notice("This run was saved while it waited", remedy))
+    return result
+
+
+def list_runs(root: Path) -> list[tuple[Path, Json]]:
+    """A workspace's run folders with their records, oldest first."""
+    found = [(folder, read_record(folder)) for folder in (root / "runs").glob("*")]
+    readable = [(folder, record) for folder, record in found if record]
+    return sorted(readable, key=lambda run: run[1]["saved"])
