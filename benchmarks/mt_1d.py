@@ -2,7 +2,7 @@
 
 Needs mtpy-v2 and SimPEG beside geonb, and GEONB_FIELD_DATA naming the folder of field files.
 Both programs get the same determinant data and errors, one thread and their default layers,
-and stop at an RMS of 1. Imports, file reading and plotting are not timed.
+and stop at an RMS of 1. Imports, file reading and plotting are not timed. Times are medians.
 """
 
 import contextlib
@@ -81,9 +81,7 @@ def main() -> int:
     seconds, rms = {}, {}
     for name, results in runs.items():
         seconds[name], rms[name] = map(statistics.median, zip(*results, strict=True))
-        print(
-            f"{name:8} {1e3 * seconds[name]:8.1f} ms  RMS {rms[name]:.3f}  (median of {len(results)})"
-        )
+        print(f"{name:8} {1e3 * seconds[name]:8.1f} ms  RMS {rms[name]:.3f}  ({len(results)} runs)")
     ratio = seconds["mtpy-v2"] / seconds["geonb"]
     print(f"ratio    {ratio:8.0f}     (at least {REQUIRED_RATIO} required)")
     return 0 if ratio >= REQUIRED_RATIO and rms["geonb"] <= 1 else 1

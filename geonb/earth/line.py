@@ -119,8 +119,8 @@ def _project(
     phi, lam = np.radians(latitude[core]), np.radians(longitude[core])
     x, y, z = np.mean([np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)], axis=1)
     middle = np.degrees([np.arctan2(y, x), np.arctan2(z, np.hypot(x, y))])
-    start = np.repeat(middle[:, None], latitude.size, axis=1).tolist()
-    bearing, _, length = Geod(ellps="WGS84").inv(*start, longitude.tolist(), latitude.tolist())
+    east, north = np.repeat(middle[:, None], latitude.size, axis=1).tolist()
+    bearing, _, length = Geod(ellps="WGS84").inv(east, north, longitude.tolist(), latitude.tolist())
     return np.asarray(np.array(length) * np.exp(1j * np.radians(bearing)))
 
 

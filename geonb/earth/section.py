@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 _PICTURES = (".png", ".svg", ".pdf")
-_REACH = 1.5  # the farthest that a column extends from its station, in usual spacings
+_WIDEST_GAP, _REPEAT = 3.0, 0.1  # in usual station spacings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -64,7 +64,7 @@ class Section:
     @property
     def has_model(self) -> NDArray[np.bool_]:
         """Whether each station has a model."""
-        return np.isfinite(self.resistivity[0])
+        return np.asarray(np.isfinite(self.resistivity[0]))
 
     @property
     def depth(self) -> Floats:
@@ -72,23 +72,24 @@ class Section:
         thickness = np.diff(self.tops)
         return self.tops + np.append(thickness, thickness[-1]) / 2
 
-    def column_edges(self) -> tuple[Floats, Floats]:
-        """Where each station's column starts and ends along the line; NaN without a position.
+    def columns(self) -> tuple[NDArray[np.intp], Floats, Floats]:
+        """The stations that own a column, along the line, and where each starts and ends.
 
         Neighbours meet half-way, unless they are more than three usual spacings apart: the
-        ground in such a gap belongs to no column.
+        ground in such a gap belongs to no column. A station without a model leaves its column
+        blank, unless it repeats a station that has one.
         """
         order = self.line.order[: self.line.placed.sum()]
-        distance = self.line.distance[order]
+        distance, modelled = self.line.distance[order], self.has_model[order]
         gaps = np.diff(distance)
         # The upper quartile is still the true spacing when every station was recorded twice.
         usual = np.quantile(gaps[gaps > 0], 0.75, method="lower") if gaps.any() else 1.0
-        meet, middle = gaps <= 2 * _REACH * usual, distance[:-1] + gaps / 2
-        starts, ends = distance - usual / 2, distance + usual / 2
-        starts[1:][meet], ends[:-1][meet] = middle[meet], middle[meet]
-        left, right = np.full((2, len(self.stations)), np.nan)
-        left[order], right[order] = starts, ends
-        return left, right
+        repeats = (np.abs(distance[:, None] - distance[modelled]) < _REPEAT * usual).any(axis=1)
+        order, distance = order[modelled | ~repeats], distance[modelled | ~repeats]
+        meet, middle = np.diff(distance) <= _WIDEST_GAP * usual, (distance[:-1] + distance[1:]) / 2
+        left, right = distance - usual / 2, distance + usual / 2
+        left[1:][meet], right[:-1][meet] = middle[meet], middle[meet]
+        return order, left, right
 
     def sample(self, distance: ArrayLike, depth: ArrayLike) -> Any:
         """Resistivity in Ω·m at `distance` along the line and `depth`, both in m, broadcast.
@@ -98,13 +99,11 @@ class Section:
         `distance` is the station's index; a lone station answers for every distance.
         """
         along, down = np.broadcast_arrays(np.asarray(distance, float), np.asarray(depth, float))
-        order = self.line.order[: self.line.placed.sum()]
-        places = self.line.distance[order]
-        column = order[np.searchsorted((places[1:] + places[:-1]) / 2, along)]
-        left, right = self.column_edges()
+        order, left, right = self.columns()
+        column = np.searchsorted(right[:-1], along)
         inside = ((along >= left[column]) & (along <= right[column])) | (len(self.stations) == 1)
         layer = np.searchsorted(self.tops, down, side="right") - 1
-        values = np.where(inside & (down >= 0), self.resistivity[layer, column], np.nan)
+        values = np.where(inside & (down >= 0), self.resistivity[layer, order[column]], np.nan)
         return values if values.ndim else float(values)
 
     def plot(
@@ -140,22 +139,22 @@ class Section:
         def cells(values: NDArray[Any], **attributes: str) -> tuple[Any, ...]:
             return ("depth", along), values[:, order], attributes
 
-        def columns(values: ArrayLike, **attributes: str) -> tuple[Any, ...]:
+        def by_station(values: ArrayLike, **attributes: str) -> tuple[Any, ...]:
             return along, np.asarray(values)[order], attributes
 
         variables = {
             "resistivity": cells(self.resistivity, units="ohm m"),
             "resolution": cells(self.resolution, long_name="diagonal of the resolution matrix"),
             "investigated": cells(seen, long_name="top lies above the depth of investigation"),
-            "depth_of_investigation": columns(self.depth_of_investigation, units="m"),
-            "fitted": columns(self.fitted, long_name="meets the target misfit"),
+            "depth_of_investigation": by_station(self.depth_of_investigation, units="m"),
+            "fitted": by_station(self.fitted, long_name="meets the target misfit"),
         }
         coordinates = {
-            "station": columns(np.array(self.stations, dtype=object)),
-            "distance": columns(line.distance if line.located else unknown, units="m"),
-            "offset": columns(line.offset if line.located else unknown, units="m"),
-            "latitude": columns(self.latitude, units="degrees_north"),
-            "longitude": columns(self.longitude, units="degrees_east"),
+            "station": by_station(np.array(self.stations, dtype=object)),
+            "distance": by_station(line.distance if line.located else unknown, units="m"),
+            "offset": by_station(line.offset if line.located else unknown, units="m"),
+            "latitude": by_station(self.latitude, units="degrees_north"),
+            "longitude": by_station(self.longitude, units="degrees_east"),
             "depth": ("depth", self.depth, {"units": "m", "positive": "down"}),
             "top": ("depth", self.tops, {"units": "m"}),
             "base": ("depth", np.append(self.tops[1:], np.nan), {"units": "m"}),

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
-from matplotlib.transforms import offset_copy
+from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
 
 from geonb.display.axes import log_ticks, plain, short_name
@@ -69,15 +69,17 @@ def plot_section(
         return ax
 
     line = section.line
-    shown = line.order[(line.placed & ~line.stray)[line.order]]
-    left, right = (edges[shown] for edges in section.column_edges())
+    marked = line.order[(line.placed & ~line.stray)[line.order]]
+    shown, left, right = section.columns()
+    near = ~line.stray[shown]
+    shown, left, right = shown[near], left[near], right[near]
     top, bottom = depth_range(section, shown)
     top = 0.0 if exaggeration else top
     norm = LogNorm(*(limits or _colour_limits(section)))
     _paint(ax, section, shown, (left, right), (top, bottom), norm, cmap or RESISTIVITY_MAP)
     if contours is not None:
         _contour(ax, section, shown, (left, right), norm, contours)
-    handles = _mark_stations(ax, section, shown)
+    handles = _mark_stations(ax, section, marked)
     handles.append(_fade(ax, section.depth_of_investigation[shown], left, right, bottom))
 
     if exaggeration:
@@ -228,7 +230,7 @@ def _mark_stations(ax: Axes, section: "Section", shown: Indices) -> list[Artist]
         ("No model", ~section.has_model, "x", MUTED, MUTED),
     )
     size = float(np.clip(400 / shown.size, 3, 6.5))
-    above = offset_copy(ax.get_xaxis_transform(), ax.figure, y=size / 2 + 1, units="points")
+    above = ax.get_xaxis_transform() + _raised(ax, size / 2 + 1)
     handles: list[Artist] = []
     for label, which, marker, edge, face in kinds:
         if (along := section.line.distance[shown[which[shown]]]).size:
@@ -268,10 +270,14 @@ def _label_line(ax: Axes, section: "Section", shown: Indices) -> None:
         )  # fmt: skip
 
 
+def _raised(ax: Axes, points: float) -> ScaledTranslation:
+    return ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
+
+
 def _legend_below(ax: Axes, handles: list[Artist]) -> None:
     drop = 21 + 12 * len(ax.get_xlabel().splitlines())
     ax.legend(
         handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8,
         bbox_to_anchor=(0.5, 0),
-        bbox_transform=offset_copy(ax.transAxes, ax.figure, y=-drop, units="points"),
+        bbox_transform=ax.transAxes + _raised(ax, -drop),
     )  # fmt: skip

@@ -18,7 +18,7 @@ _CLOSE = 0.99  # an RMS from this share of the target up to the target has arriv
 _REMAINDER = 0.1  # share of the removable misfit that one iteration leaves for the next
 _LEAST_WEIGHT = 0.01  # times χ², so that data which cannot be fitted cannot force roughness
 _MOST_WEIGHT = 1e6  # times the step's balance: the model is then as smooth as it can be
-_ALLOWANCE = 1.02  # RMS, relative to the least, that buys smoothness if the target is too low
+_ALLOWANCE = 1.05  # RMS, relative to the least, that buys smoothness if the target is too low
 _STALL = 0.005  # relative fall in RMS per iteration that no longer counts as progress
 _SETTLED = 0.01  # relative change of roughness, or largest change of a parameter
 _TRIALS = 10
@@ -49,7 +49,7 @@ def solve(
 ) -> Solution:
     """The smoothest model with an RMS misfit of `target_rms` or just below.
 
-    If the target is out of reach, the result is the smoothest model within 2% of the least
+    If the target is out of reach, the result is the smoothest model within 5% of the least
     RMS found. A given `weight` replaces the search, and the target then only decides `fitted`.
     `progress` is called after each iteration.
     """

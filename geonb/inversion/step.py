@@ -40,7 +40,7 @@ class ModelSpaceStep:
         """The mean squared residual that the linearisation predicts for each weight."""
         amounts = self._amounts(weights[:, None], 0.0)
         gain = (amounts * (2 * self._data_pull - self._seen * amounts)).sum(axis=1)
-        return np.maximum((self._misfit - gain) / self._count, 0.0)
+        return np.asarray(np.maximum((self._misfit - gain) / self._count, 0.0))
 
     def change(self, weight: float, damping: float) -> Floats:
         """What to add to the model."""

@@ -58,4 +58,5 @@ class LayeredResponse:
         change = tops.copy()
         change[:-1] += by_echo * echo * self._path - by_below * below
         change[1:] *= np.cumprod(by_below, axis=0)
-        return np.moveaxis(change * (0.5 / tops[0]), 0, -1)
+        by_log: Complex = change * (0.5 / tops[0])
+        return np.moveaxis(by_log, 0, -1)

@@ -18,7 +18,7 @@ METRES_PER_DEGREE = 111319.4908  # along the equator
 TOPS = np.array([0.0, 10.0, 100.0, 1000.0])
 
 
-def section(along=(200, 0, 100, 300, 2000), names=None):
+def section(along=(200, 0, 100, 300, 1000), names=None):
     """Station k has resistivities (k + 1) × (1, 10, 100, 1000) from the top down."""
     count = len(along)
     longitude = np.array(along, dtype=float) / METRES_PER_DEGREE
@@ -59,7 +59,7 @@ def test_sample_takes_the_nearest_station_and_broadcasts():
 
 
 @pytest.mark.parametrize(
-    "point", [(1000, 5), (-60, 5), (2100, 5), (0, -1), (np.nan, 5), (0, np.nan), (300, 5)]
+    "point", [(600, 5), (-60, 5), (1100, 5), (0, -1), (np.nan, 5), (0, np.nan), (300, 5)]
 )
 def test_sample_invents_nothing(point):
     assert np.isnan(without_model(section(), 3).sample(*point))
@@ -70,13 +70,18 @@ def test_repeated_stations_do_not_open_gaps():
     assert np.isfinite(model.sample(np.arange(300), 5)).all()
 
 
+def test_a_repeat_without_a_model_does_not_blank_its_twin():
+    model = without_model(section((0, 100, 101, 200, 300)), 2)
+    assert model.sample(101, 5) == model.sample(140, 5) == 2
+
+
 def test_netcdf_holds_the_model_in_line_order(tmp_path):
     section().save(tmp_path / "new" / "model.nc")
 
     with xr.open_dataset(tmp_path / "new" / "model.nc", engine="h5netcdf") as saved:
         assert saved.attrs["format_version"] == 1
         assert saved["station"].values.tolist() == ["S1", "S2", "S0", "S3", "S4"]
-        assert_allclose(saved["distance"], [0, 100, 200, 300, 2000], atol=0.01)
+        assert_allclose(saved["distance"], [0, 100, 200, 300, 1000], atol=0.01)
         assert saved["resistivity"].sel(distance=200, depth=50, method="nearest") == 10
         assert saved["investigated"][:, 0].values.tolist() == [True, True, True, False]
 
@@ -120,7 +125,7 @@ def test_plot_fades_the_deep_part_and_leaves_gaps_blank():
 
     assert colour_at(ax, 200, 50).max() == 0
     assert 150 < colour_at(ax, 200, 400).min() < 255
-    assert colour_at(ax, 1000, 50).min() == 255
+    assert colour_at(ax, 600, 50).min() == 255
     assert ax.yaxis_inverted()
     assert "Stitched 1D models" in ax.get_title("left")
     assert {"W", "E"} <= {text.get_text() for text in ax.texts}

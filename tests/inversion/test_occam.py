@@ -75,7 +75,7 @@ def test_target_out_of_reach_costs_little_misfit_and_no_wild_roughness():
     solution = solve(problem, START)
 
     assert (solution.stop, solution.fitted) == ("out_of_reach", False)
-    assert solution.rms <= 1.02 * min(step.rms for step in solution.history)
+    assert solution.rms <= 1.05 * min(step.rms for step in solution.history)
     assert solution.rms < 4  # the noise is four times the errors
     assert np.abs(solution.model - TRUTH).max() < 0.5
     assert np.abs(direct(problem, 1e-8)[0] - TRUTH).max() > 50

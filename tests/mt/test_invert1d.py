@@ -25,7 +25,9 @@ def site(name="a", earth=CONDUCTOR, period=PERIOD, noise=0.0, factor=1.0, longit
     scatter = np.random.default_rng(seed).standard_normal((period.size, 2)) @ [1, 1j]
     z = layered_impedance(period, *earth) * np.exp(noise * scatter) * factor
     tensor = z[:, None, None] * np.array([[0, 1], [-1, 0]])
-    return Site(name, 10.0, longitude, None, 1 / period, tensor, np.full(tensor.shape, np.nan))
+    return Site(
+        name, longitude and 10.0, longitude, None, 1 / period, tensor, np.full(tensor.shape, np.nan)
+    )
 
 
 def invert(*sites, floor=0.05, original=None, **options):
@@ -106,6 +108,12 @@ def test_depth_of_investigation_shrinks_under_a_conductor_and_with_larger_errors
     assert on_one_grid(([100.0], []), floor=0.2) < 0.8 * uniform
 
 
+def test_a_grid_that_is_too_shallow_is_noted():
+    row = invert_soundings(soundings_for([site()]), np.geomspace(10, 2000, 20)).stations.iloc[0]
+    assert row["depth_of_investigation"] == 2000
+    assert "see below the deepest interface" in row["notes"]
+
+
 def test_tables_agree_with_each_other_and_with_the_model(result):
     used = result.fit[result.fit["used"]]
     squares = ((used["observed"] - used["predicted"]) / used["error"]) ** 2
@@ -138,7 +146,7 @@ BAND = (PERIOD > 0.9) & (PERIOD < 110)
     [
         (site(noise=0.12), {}, "scatter"),
         (site(factor=np.where(np.arange(37) == 18, 3, 1)), {}, "outlying data at 1 s"),
-        (site(factor=np.where(BAND, -1, 1)), {}, "leaves 0–90° at 13 periods from 1 to 100 s"),
+        (site(factor=np.where(BAND, 1j, 1)), {}, "leaves 0–90° at 13 periods from 1 to 100 s"),
         (site(earth=([50.0], []), factor=np.where(BAND, np.exp(0.5j), 1)), {}, "disagree"),
         (site(), {"max_iterations": 1}, "iteration limit"),
         (site(), {"smoothing": 1e5}, "given smoothing"),

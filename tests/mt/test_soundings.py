@@ -127,7 +127,7 @@ def test_layers_span_the_skin_depths_of_every_station():
     depths = layer_depths(soundings_for([site()] * 20 + [slow]))
 
     skin = 503.3 * np.sqrt(100 * np.array([1e-3, 1e4]))
-    assert_allclose(depths[[0, -1]], skin * [0.2, 2], rtol=5e-3)
+    assert_allclose(depths[[0, -1]], skin * [0.2, 3], rtol=5e-3)
     assert_allclose(np.diff(np.log10(depths)), 0.1, atol=0.01)
     assert all(depth == float(f"{depth:.3g}") for depth in depths)
 

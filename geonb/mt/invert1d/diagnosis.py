@@ -1,7 +1,9 @@
 """Why a layered earth does not fit a sounding, read from the residuals."""
 
 import numpy as np
+from scipy.ndimage import median_filter
 
+from geonb.display.words import number
 from geonb.inversion.problem import STOPS
 from geonb.mt.invert1d.soundings import Sounding
 from geonb.mt.invert1d.station import StationModel
@@ -9,6 +11,7 @@ from geonb.mt.sites import Floats
 
 _MOST = 0.6  # share of the misfit that a cause must carry to be named
 _FEW = 0.1  # share of the periods that still counts as a few outliers
+_SPIKE = 5.0  # errors by which an outlier's residual differs from its neighbours'
 _SCATTER = 0.5  # share of the misfit that changes from one period to the next, if it is noise
 
 
@@ -19,14 +22,14 @@ def diagnose(sounding: Sounding, result: StationModel, target_rms: float) -> str
         if solution.stop == "iteration_limit":
             return "fits, but stopped at the iteration limit, so a smoother model may fit too"
         return "a uniform half-space fits" if solution.stop == "smoothest" else STOPS[solution.stop]
-    missed = f"RMS {solution.rms:.3g} misses the target of {target_rms:g}"
+    missed = "misses the target misfit"
     used = sounding.used
     residual = ((sounding.observed - result.predicted)[:, used]) / sounding.error[:, used]
     pattern = _pattern(sounding.period[used], sounding.observed[1, used], residual, target_rms)
     if solution.stop == "settled":
         return f"{missed} at the given smoothing; less smoothing may fit better"
     if solution.stop == "iteration_limit" and _still_falling(result):
-        return f"{missed}: the misfit was still falling at the iteration limit"
+        return f"{missed}: it was still improving at the iteration limit"
     return f"{missed}: {pattern}"
 
 
@@ -43,17 +46,17 @@ def _pattern(period: Floats, phase: Floats, residual: Floats, target_rms: float)
     if excess[outside].sum() > _MOST * excess.sum():
         where = _band(period[outside])
         return f"the phase leaves 0–90° {where}, which no layered earth allows"
-    worst = np.argsort(-misfit, kind="stable")[: max(1, int(_FEW * period.size))]
-    scatter = (np.diff(residual) ** 2).mean() / 2 / (residual**2).mean()
-    if scatter > _SCATTER:
-        for count in range(1, worst.size + 1):
-            if np.delete(misfit, worst[:count]).mean() <= 2 * target_rms**2:
-                return f"outlying data {_band(period[np.sort(worst[:count])])} carry the misfit"
+    # An outlier drags the model from its neighbours too, so it is measured against them.
+    jumps = ((residual - median_filter(residual, size=(1, 5), mode="mirror")) ** 2).sum(axis=0)
+    spikes = jumps > (_SPIKE * target_rms) ** 2
+    if 0 < spikes.sum() <= _FEW * period.size and jumps[spikes].sum() > _MOST * excess.sum():
+        return f"outlying data {_band(period[spikes])} carry the misfit"
+    if (np.diff(residual) ** 2).mean() / 2 > _SCATTER * (residual**2).mean():
         return "the data scatter from period to period by more than their errors"
     band = period[_shortest_run(excess)]
     return (
-        f"phase and resistivity disagree with any layered earth from {band[0]:.3g} to "
-        f"{band[-1]:.3g} s, as 2D or 3D structure, a near source or biased data would cause"
+        f"phase and resistivity disagree with any layered earth from {number(band[0])} to "
+        f"{number(band[-1])} s, as 2D or 3D structure, a near source or biased data would cause"
     )
 
 
@@ -69,5 +72,5 @@ def _shortest_run(excess: Floats) -> slice:
 
 def _band(period: Floats) -> str:
     if period.size <= 3:
-        return f"at {', '.join(f'{value:.3g}' for value in period)} s"
-    return f"at {period.size} periods from {period[0]:.3g} to {period[-1]:.3g} s"
+        return f"at {', '.join(map(number, period))} s"
+    return f"at {period.size} periods from {number(period[0])} to {number(period[-1])} s"

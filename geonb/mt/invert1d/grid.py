@@ -12,7 +12,8 @@ from geonb.mt.sites import MU_0, Floats
 MOST_LAYERS = 200
 _PER_DECADE = 10
 _DEFAULT_LAYERS = (20, 80)
-_TOP, _BOTTOM = 0.2, 2.0  # in the least and the greatest skin depth
+_TOP, _BOTTOM = 0.2, 3.0  # in the least and the greatest skin depth
+_DEEPEST = 2e6  # m; a flat earth means nothing further down
 _END_PERIODS = 5
 _MOST_DECADES = 2.0  # that one station's resistivity may count as differing from the survey's
 
@@ -22,15 +23,17 @@ def layer_depths(
 ) -> Floats:
     """Depths of the interfaces in m, evenly spaced in logarithm, to three digits.
 
-    They run from a fifth of the survey's least skin depth to twice its greatest, or to
-    `max_depth`. `layers` counts the half-space too; by default there are ten per decade.
+    They run from a fifth of the survey's least skin depth to three times its greatest (at most
+    2,000 km), or to `max_depth`. `layers` counts the half-space too; by default there are ten
+    per decade.
     """
     if layers is not None and not 3 <= layers <= MOST_LAYERS:
         raise GeonbError(f"A model cannot have {layers} layers", f"Ask for 3 to {MOST_LAYERS}")
     if max_depth is not None and not 0 < max_depth < np.inf:
         raise GeonbError(f"The greatest depth cannot be {max_depth} m", "Give a positive depth")
     usable = invertible(soundings)
-    bottom = max_depth or _BOTTOM * float(_skin_depths(usable, slice(None, None, -1)).max())
+    greatest = float(_skin_depths(usable, slice(None, None, -1)).max())
+    bottom = max_depth or min(_BOTTOM * greatest, _DEEPEST)
     top = min(_TOP * float(_skin_depths(usable, slice(None)).min()), bottom / 30)
     count = layers or int(np.clip(round(_PER_DECADE * np.log10(bottom / top)), *_DEFAULT_LAYERS))
     depths = np.array([float(f"{depth:.3g}") for depth in np.geomspace(top, bottom, count - 1)])

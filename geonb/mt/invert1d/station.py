@@ -86,9 +86,11 @@ def _appraise(
         z = layered_impedance(rejected, np.exp(solution.model), np.diff(tops))
         predicted[:, ~used] = as_data(rejected, z)
     weighted = problem.jacobian(solution.model) / problem.error[:, None]
+    # Data that scatter beyond their errors see less deep than those errors promise.
+    trusted = weighted / max(solution.rms, 1.0)
     return StationModel(
         solution,
         predicted,
-        depth_of_investigation(weighted, tops),
+        depth_of_investigation(trusted, tops),
         resolution(weighted, problem.penalty, solution.weight),
     )

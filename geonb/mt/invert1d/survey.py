@@ -86,7 +86,7 @@ def invert_soundings(
     fit = {name: np.concatenate([block[name] for block in blocks]) for name in blocks[0]}
     used = fit["used"]
     chi2 = float(np.mean(((fit["observed"] - fit["predicted"])[used] / fit["error"][used]) ** 2))
-    rows = [_station_row(*pair, target_rms) for pair in pairs]
+    rows = [_station_row(*pair, target_rms, interfaces[-1]) for pair in pairs]
     model = _stitch(soundings, outcomes, rows, interfaces, float(np.sqrt(chi2)))
     for row, distance in zip(rows, model.line.distance, strict=True):
         row["distance"] = distance if model.line.located else np.nan
@@ -121,7 +121,9 @@ def _fit_columns(sounding: Sounding, outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _station_row(sounding: Sounding, outcome: Outcome, target_rms: float) -> dict[str, Any]:
+def _station_row(
+    sounding: Sounding, outcome: Outcome, target_rms: float, deepest: float
+) -> dict[str, Any]:
     row = {
         "station": sounding.station,
         "component": sounding.component,
@@ -138,6 +140,8 @@ def _station_row(sounding: Sounding, outcome: Outcome, target_rms: float) -> dic
     }
     if isinstance(outcome, str):
         return row | {"reason": f"not inverted: {outcome}"}
+    if outcome.depth_of_investigation >= deepest:
+        row["notes"] = "; ".join([*sounding.notes, "the data see below the deepest interface"])
     return row | {
         "periods_used": sounding.periods_used,
         "share_kept": sounding.periods_used / sounding.periods_available,

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
@@ -39,7 +40,9 @@ def fit_curves(
     width, height = (9.0, 5.8) if large else (4.0, 2.9) if columns == 3 else (4.8, 3.4)
     figure = figure_or_new(figure, (columns * width, rows * height + _LEGEND_HEIGHT))
     # Panels are placed by hand: a layout engine would take seconds over 36 axes.
-    figure.set_layout_engine("none")
+    # Even the engine "none" makes saving draw twice.
+    with rc_context({"figure.autolayout": False, "figure.constrained_layout.use": False}):
+        figure.set_layout_engine(None)
 
     data = fit[fit["station"].isin(page["station"])]
     indices = np.array([model.stations.index(name) for name in page["station"]])
@@ -69,7 +72,7 @@ def _panel(
     figure: Figure, corner: tuple[float, float], size: tuple[float, float], large: bool
 ) -> list[Axes]:
     """Axes for apparent resistivity, phase and the model, in a box measured in inches."""
-    left, right, below, above = (0.85, 0.85, 0.55, 0.72) if large else (0.62, 0.58, 0.52, 0.26)
+    left, right, below, above = (0.85, 0.85, 0.55, 0.6) if large else (0.62, 0.58, 0.52, 0.26)
     x, y = corner[0] + left, corner[1] + below
     width, height, gap = size[0] - left - right, size[1] - below - above, 0.22 if large else 0.1
     boxes = [
@@ -80,6 +83,7 @@ def _panel(
     axes = [figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2))) for box in boxes]
     for ax in axes:
         ax.tick_params(labelsize=9 if large else 7, length=2, pad=2, gridOn=True)
+        ax.set_title("", y=1.0)  # spares Matplotlib the search for a title's place
     return axes
 
 
@@ -93,7 +97,7 @@ def _title(ax: Axes, station: dict[Any, Any], large: bool) -> None:
     }  # fmt: skip
     name = ax.annotate(
         short_name(station["station"], 50 if large else 20),
-        xytext=(0, 32 if large else 5), weight="bold", size=11 if large else 9, **placing,
+        xytext=(0, 31 if large else 5), weight="bold", size=11 if large else 9, **placing,
     )  # fmt: skip
     ax.annotate(
         verdict, (1, 0), (8, 0), xycoords=name, textcoords="offset points", va="bottom",
@@ -112,42 +116,49 @@ def _explain(ax: Axes, reason: str, large: bool) -> None:
 def _curves(
     rho: Axes, phase: Axes, data: pd.DataFrame, periods: tuple[float, float], large: bool
 ) -> None:
-    colour, marker, _ = _LOOKS[data["component"].iloc[0]]
-    size, font = (4.2, 9) if large else (2.4, 7.5)
-    for ax, quantity in ((rho, RHO), (phase, PHASE)):
-        rows = data[data["quantity"] == quantity]
-        period, observed, predicted, error = (
-            rows[name].to_numpy() for name in ("period", "observed", "predicted", "error")
-        )
-        used = rows["used"].to_numpy()
-        # Error bars and wild rejected data must not set the scale.
-        extent = np.append(observed[used], predicted[used]) if used.any() else observed
-        bars = observed[:, None] + np.minimum(error, 180 if ax is phase else 9)[:, None] * [
-            -1,
-            1,
-            np.nan,
-        ]
-        if ax is rho:
-            near = np.abs(observed - np.clip(observed, extent.min(), extent.max())) < 1
-            observed, predicted, bars = 10**observed, 10**predicted, 10**bars
-            ax.set_yscale("log")
-            ax.set_ylim(padded_range(np.append(10**extent, observed[near]), 1.3))
-            log_ticks(ax.yaxis, 7 if large else 4)
-        else:
-            _phase_axis(ax, np.append(extent, np.clip(observed, -45, 135)), large)
+    of_rho, of_phase = (data[data["quantity"] == quantity] for quantity in (RHO, PHASE))
+    rho.set_yscale("log")
+    rho.set_ylim(padded_range(10 ** _extent(of_rho, 1.0), 1.3))
+    log_ticks(rho.yaxis, 7 if large else 4)
+    _phase_axis(phase, _extent(of_phase, 45.0), large)
+    font = 9 if large else 7.5
+    name = LABELS["apparent_resistivity"] if large else "App. res. (Ω·m)"
+    for ax, rows, label in ((rho, of_rho, name), (phase, of_phase, LABELS["phase"])):
         ax.set_xscale("log")
         ax.set_xlim(periods)
         log_ticks(ax.xaxis, 9 if large else 4)
-        ax.plot(np.repeat(period[used], 3), bars[used].ravel(), color=colour, lw=0.7, alpha=0.7)
-        ax.plot(period[used], observed[used], marker, ms=size, color=colour, mew=0)
-        ax.plot(period[~used], observed[~used], marker, ms=size, mfc="none", mec=MUTED, mew=0.6)
-        ax.plot(period, predicted, color=INK, lw=1.3 if large else 0.9)
-    rho.tick_params(labelbottom=False)
-    rho.set_ylabel(LABELS["apparent_resistivity"] if large else "App. res. (Ω·m)", size=font)
-    phase.set_ylabel(LABELS["phase"], size=font)
-    phase.set_xlabel(LABELS["period"], size=font, labelpad=2)
-    for ax in (rho, phase):
+        _draw(ax, rows, large)
+        ax.set_ylabel(label, size=font)
         ax.yaxis.set_label_coords(-0.12 if large else -0.22, 0.5)
+    rho.tick_params(labelbottom=False)
+    phase.set_xlabel(LABELS["period"], size=font, labelpad=2)
+
+
+def _extent(rows: pd.DataFrame, margin: float) -> Floats:
+    """What an axis must hold: everything, except a few unused data over `margin` from the rest."""
+    observed, used = rows["observed"].to_numpy(), rows["used"].to_numpy()
+    bulk = np.quantile(observed, [0.15, 0.85])
+    core = np.concatenate([bulk, observed[used], rows["predicted"].to_numpy()[used]])
+    near = (observed > core.min() - margin) & (observed < core.max() + margin)
+    return np.append(core, observed[near])
+
+
+def _draw(ax: Axes, rows: pd.DataFrame, large: bool) -> None:
+    period, observed, predicted, error, used = (
+        rows[name].to_numpy() for name in ("period", "observed", "predicted", "error", "used")
+    )
+    # One broken line draws all the error bars, much faster than errorbar does.
+    bars = observed[:, None] + np.outer(error, [-1, 1, np.nan])
+    if ax.get_yscale() == "log":
+        observed, predicted, bars = 10**observed, 10**predicted, 10 ** np.clip(bars, -30, 30)
+    colour, marker, _ = _LOOKS[rows["component"].iloc[0]]
+    size, width = (4.2, 1.3) if large else (2.4, 0.9)
+    ax.plot(np.repeat(period[used], 3), bars[used].ravel(), color=colour, lw=0.7, alpha=0.7)
+    ax.plot(period[used], observed[used], marker, ms=size, color=colour, mew=0)
+    ax.plot(period[~used], observed[~used], marker, ms=size, mfc="none", mec=MUTED, mew=0.6)
+    # Beyond the used band the response is extrapolation, which would pass for a fit.
+    band = np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1]
+    ax.plot(period[band], predicted[band], color=INK, lw=width)
 
 
 def _phase_axis(ax: Axes, phases: Floats, large: bool) -> None:

@@ -80,7 +80,7 @@ def _residuals(ax: Axes, rows: pd.DataFrame, names: pd.Index) -> PolyCollection:
     )
     residual = ((rows["observed"] - rows["predicted"]) / rows["error"]).where(rows["used"])
     cells = PolyCollection(
-        corners, array=residual.to_numpy(float), cmap=SIGNED_MAP, linewidths=0, antialiased=False,
+        list(corners), array=residual.to_numpy(float), cmap=SIGNED_MAP, lw=0, antialiased=False,
         norm=Normalize(-_RESIDUAL_LIMIT, _RESIDUAL_LIMIT), rasterized=True,
     )  # fmt: skip
     cells.set_cmap(cells.get_cmap().with_extremes(bad=_UNUSED))
@@ -95,7 +95,7 @@ def _residuals(ax: Axes, rows: pd.DataFrame, names: pd.Index) -> PolyCollection:
 def _period_edges(period: Floats) -> tuple[Floats, Floats]:
     """Cells round rising periods meet half-way, but leave a missing band blank."""
     steps = np.diff(np.log10(period))
-    usual = float(np.median(steps)) if steps.any() else 0.2
+    usual = float(np.quantile(steps, 0.75)) if steps.any() else 0.2
     reach = 10 ** (
         np.concatenate([[usual], np.where(steps > 2.5 * usual, usual, steps), [usual]]) / 2
     )
