@@ -59,7 +59,7 @@ class Section:
         count = len(self.stations)
         stations = self.stations[0] if count == 1 else f"{count} stations"
         layers = f"{self.tops.size} layers to {self.tops[-1]:,.0f} m"
-        return f"<{self.title}: {stations}, {layers}, RMS {self.rms:.3g}>"
+        return f"<{self.title}: {stations}, {layers}, RMS {self.rms:.2f}>"
 
     @property
     def has_model(self) -> NDArray[np.bool_]:

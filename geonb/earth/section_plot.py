@@ -20,7 +20,6 @@ from geonb.display.style import (
     LABELS,
     MUTED,
     RESISTIVITY_MAP,
-    axes_or_new,
     figure_or_new,
 )
 from geonb.earth.line import Floats
@@ -63,7 +62,11 @@ def plot_section(
             "Vertical exaggeration needs distances, and there are no distinct station positions",
             "Leave it out",
         )
-    ax = axes_or_new(ax, _size(section))
+    if ax is None:
+        figure = figure_or_new(None, _size(section))
+        # Only this engine keeps the title and colour bar with axes of a fixed aspect.
+        figure.set_layout_engine("compressed" if exaggeration else "constrained")
+        ax = figure.add_subplot()
     if len(section.stations) == 1:
         _lone_station(ax, section, limits)
         return ax

@@ -149,7 +149,7 @@ class _Search:
             self.states[0] = replace(old, weight=weight)
         before = old.objective(weight)
         for trial in range(_TRIALS):
-            change = step.change(weight, self.damping * weight)
+            change = step.change(weight, self.damping)
             size = float(np.abs(change).max())
             if size < 1e-6:
                 return None
@@ -157,11 +157,11 @@ class _Search:
             length = min(1.0, self.problem.max_step / size) * 0.5 ** max(trial - 2, 0)
             new = self._evaluate(old.model + length * change, weight)
             gain = before - new.objective(weight)
-            promised = step.gain(weight, self.damping * weight, length)
+            promised = step.gain(weight, self.damping, length)
             if gain > 0.6 * promised:
-                self.damping = self.damping / 4 if self.damping > 0.5 else 0.0
+                self.damping = self.damping / 4 if self.damping > weight / 2 else 0.0
             elif not gain > 0.25 * promised:
-                self.damping = 4 * self.damping + 1
+                self.damping = 4 * self.damping + weight
             if gain > 0.05 * promised:
                 self._record(new)
                 return new

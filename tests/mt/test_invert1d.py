@@ -72,11 +72,12 @@ def test_a_conductor_is_recovered_in_place_with_its_conductance(seed):
 
 
 @pytest.mark.parametrize("seed", range(12))
-def test_random_layered_earths_are_fitted_from_any_start(seed):
+@pytest.mark.parametrize("floor", [0.02, 0.05])
+def test_random_layered_earths_are_fitted_from_any_start(seed, floor):
     random = np.random.default_rng(seed)
     earth = 10 ** random.uniform(0, 4, 5), np.sort(10 ** random.uniform(1.5, 4.3, 4))
-    station = site(earth=earth, noise=0.035, seed=seed)
-    results = [invert(station, start_resistivity=start) for start in (None, 0.1, 1e5)]
+    station = site(earth=earth, noise=0.7 * floor, seed=seed)
+    results = [invert(station, floor=floor, start_resistivity=start) for start in (None, 0.1, 1e5)]
 
     assert all(each.stations["fitted"][0] and each.rms <= 1 for each in results)
     seen = results[0].model.tops < results[0].model.depth_of_investigation[0]
@@ -106,6 +107,18 @@ def test_depth_of_investigation_shrinks_under_a_conductor_and_with_larger_errors
     uniform = on_one_grid(([100.0], []))
     assert on_one_grid(([100.0, 0.5, 100.0], [300.0, 1000.0])) < uniform / 4
     assert on_one_grid(([100.0], []), floor=0.2) < 0.8 * uniform
+
+
+def test_errors_that_are_too_small_do_not_deepen_the_depth_of_investigation():
+    # Heavy smoothing gives the same half-space at either floor.
+    noisy = site(earth=([100.0], []), noise=0.25)
+    understated = invert(noisy, floor=0.05, smoothing=1e9)
+    honest = invert(noisy, floor=0.05 * understated.rms, smoothing=1e9)
+
+    assert understated.rms > 4
+    assert_allclose(
+        understated.model.depth_of_investigation, honest.model.depth_of_investigation, rtol=1e-4
+    )
 
 
 def test_a_grid_that_is_too_shallow_is_noted():

@@ -41,5 +41,7 @@ def test_profiles_end_honestly_and_do_not_amplify_rounding(field_data, profile, 
     assert stations["reason"][~stations["fitted"]].str.contains("misses|not inverted").all()
     assert stations["periods_used"].tolist() == [s.periods_used for s in soundings]
     assert_allclose(again.model.resistivity, result.model.resistivity, rtol=1e-7)
+    assert_allclose(again.model.resolution, result.model.resolution, rtol=1e-6)
+    assert_allclose(again.history["roughness"], result.history["roughness"], rtol=1e-6)
     for column in ("rms", "smoothing", "iterations", "depth_of_investigation"):
         assert_allclose(again.stations[column], stations[column], rtol=1e-7)

@@ -19,9 +19,8 @@ def diagnose(sounding: Sounding, result: StationModel, target_rms: float) -> str
     """How the inversion ended and, if the target was missed, the likeliest cause."""
     solution = result.solution
     if solution.fitted:
-        if solution.stop == "iteration_limit":
-            return "fits, but stopped at the iteration limit, so a smoother model may fit too"
-        return "a uniform half-space fits" if solution.stop == "smoothest" else STOPS[solution.stop]
+        unfinished = solution.stop == "iteration_limit"
+        return STOPS[solution.stop] + "; it fits, but a smoother model may too" * unfinished
     missed = "misses the target misfit"
     used = sounding.used
     residual = ((sounding.observed - result.predicted)[:, used]) / sounding.error[:, used]

@@ -39,7 +39,7 @@ class Inversion1D:
 
     def __repr__(self) -> str:
         fitted = f"{self.stations['fitted'].sum()} of {len(self.stations)} stations fitted"
-        return f"<Inversion1D: {fitted}, RMS {self.rms:.3g}>"
+        return f"<Inversion1D: {fitted}, RMS {self.rms:.2f}>"
 
 
 def estimate_seconds(soundings: Sequence[Sounding], depths: ArrayLike) -> float:
@@ -47,7 +47,7 @@ def estimate_seconds(soundings: Sequence[Sounding], depths: ArrayLike) -> float:
     layers = np.size(depths) + 1
     sizes = [sounding.periods_used for sounding in soundings if sounding.invertible]
     # Some twelve iterations, each with a recursion, a Jacobian and a decomposition.
-    return 12 * sum(2e-4 + layers * (8e-6 + 1.5e-7 * size + 2e-7 * layers) for size in sizes)
+    return 12 * sum(4e-4 + layers * (1e-5 + 1.5e-7 * size + 2e-7 * layers) for size in sizes)
 
 
 def invert_soundings(

@@ -1,5 +1,7 @@
 """Where a survey's misfit lies: by station, and by station and period."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -75,12 +77,12 @@ def _residuals(ax: Axes, rows: pd.DataFrame, names: pd.Index) -> PolyCollection:
     for station in np.unique(place):
         own = place == station
         low[own], high[own] = _period_edges(period[own])
-    corners = np.stack(
+    corners: Any = np.stack(
         [place[:, None] + [-0.5, 0.5, 0.5, -0.5], np.column_stack([low, low, high, high])], axis=-1
     )
     residual = ((rows["observed"] - rows["predicted"]) / rows["error"]).where(rows["used"])
     cells = PolyCollection(
-        list(corners), array=residual.to_numpy(float), cmap=SIGNED_MAP, lw=0, antialiased=False,
+        corners, array=residual.to_numpy(float), cmap=SIGNED_MAP, lw=0, antialiased=False,
         norm=Normalize(-_RESIDUAL_LIMIT, _RESIDUAL_LIMIT), rasterized=True,
     )  # fmt: skip
     cells.set_cmap(cells.get_cmap().with_extremes(bad=_UNUSED))

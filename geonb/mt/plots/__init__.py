@@ -1,0 +1,1 @@
+"""Figures of MT data and models."""
