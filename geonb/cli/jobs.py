@@ -10,6 +10,7 @@ from geonb.cli.base import FAILED, NEEDS_REVIEW, WAITING, SettingsCommand, json_
 from geonb.display import words
 from geonb.display.text import card_text
 from geonb.files.documents import Json
+from geonb.files.paths import shown_path
 
 if TYPE_CHECKING:
     from geonb.agents.jobs import Call
@@ -73,7 +74,7 @@ def preview(text: str, as_json: bool) -> None:
 @json_option
 def list_(as_json: bool) -> None:
     """List the workflows, and the runs in this workspace."""
-    from geonb.workflow.folders import shown_path, workspace
+    from geonb.workflow.folders import workspace
     from geonb.workflow.registry import workflows
     from geonb.workflow.runs import list_runs
 

@@ -42,7 +42,7 @@ def card_text(record: Json) -> str:
 
 
 def proposal_lines(proposal: Json) -> list[str]:
-    lines = [f"  {label}: {text}" for label, text in proposal["facts"]]
+    lines = [f"  {label}: {text}".replace("\n", "\n    ") for label, text in proposal["facts"]]
     lines += [f"  Assumes: {assumption}" for assumption in proposal["assumptions"]]
     lines += [f"  Since the last approval: {change}" for change in proposal["changed"]]
     if isinstance(proposal["carried"], dict) and proposal["carried"]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from geonb.errors import GeonbError, suggest
-from geonb.files.tables import Row, parse_table, write_csv
+from geonb.files.tables import Row, csv_text, parse_table, write_csv
 from geonb.files.text import read_text
 
 FORMAT_VERSION = 1
@@ -108,7 +108,7 @@ def read_edits(source: Any, key: str = "station", axis: str = "period") -> Edits
         raise GeonbError(
             f"Edits cannot be a {type(source).__name__}", "Give a CSV file or a DataFrame"
         )
-    return parse_edits(source.to_csv(index=False), Path("edits"), key, axis)
+    return parse_edits(csv_text(source), Path("edits"), key, axis)
 
 
 def parse_edits(text: str, path: Path, key: str = "station", axis: str = "period") -> Edits:

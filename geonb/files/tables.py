@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from geonb.errors import FormatError, suggest
-from geonb.files.atomic import write_bytes
+from geonb.files.atomic import write_text
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,12 +26,16 @@ def guard_text(value: Any) -> Any:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
 
 
-def write_csv(table: "pd.DataFrame", path: Path) -> None:
-    """Write UTF-8 CSV with every text cell guarded by `guard_text`."""
+def csv_text(table: "pd.DataFrame") -> str:
+    """CSV with every text cell guarded by `guard_text`."""
     guarded = table.rename(columns=guard_text)
     for name in guarded.select_dtypes(exclude=["number", "bool"]):
         guarded[name] = guarded[name].map(guard_text)
-    write_bytes(path, guarded.to_csv(index=False, lineterminator="\n").encode())
+    return guarded.to_csv(index=False, lineterminator="\n")
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    write_text(path, csv_text(table))
 
 
 @dataclass(frozen=True)

@@ -28,8 +28,10 @@ class ApprovalControls:
         self.fields = {name: self._field(name, values[name]) for name in model.model_fields}
         self._initial = {name: field.value for name, field in self.fields.items()}
         self.message = widgets.HTML()
+        lists = [f for f in self.fields.values() if isinstance(f, widgets.SelectMultiple)]
+        lines = [field for field in self.fields.values() if field not in lists]
         self.form = widgets.Box(
-            list(self.fields.values()),
+            [widgets.VBox(lines), widgets.VBox(lists)],
             layout={"display": "none", "flex_flow": "row wrap", "margin": "8px 0"},
         )
         self.buttons = {
@@ -79,7 +81,7 @@ class ApprovalControls:
             field = widgets.Dropdown(options=get_args(member.annotation), value=value, **look)
         elif choices is not None:
             offered = list(dict.fromkeys([*choices, *value]))
-            field = widgets.SelectMultiple(options=offered, value=value, rows=5, **look)
+            field = widgets.SelectMultiple(options=offered, value=value, rows=8, **look)
         else:
             hints = {"range": "all; or two numbers", "table": "none; or the path of a CSV"}
             field = widgets.Text(

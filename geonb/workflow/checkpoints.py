@@ -11,6 +11,7 @@ from typing import Any
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_bytes, digest_file, digest_json
 from geonb.files.documents import read_document, write_document
+from geonb.files.paths import located, relative
 from geonb.workflow.agent import BaseAgent
 from geonb.workflow.products import figure_file, file_stem
 from geonb.workflow.result import AgentResult
@@ -62,9 +63,10 @@ class Checkpoints:
         mark.unlink(missing_ok=True)
         stored = save_value(result, values)
         hashes = {
-            self._stored(path): digest_file(path) for path in [*stored, *result.files.values()]
+            relative(path, self.run_dir): digest_file(path)
+            for path in [*stored, *result.files.values()]
         }
-        files = {name: self._stored(path) for name, path in result.files.items()}
+        files = {name: relative(path, self.run_dir) for name, path in result.files.items()}
         content = {"key": key, "agent": state, "files": files, "hashes": hashes}
         write_document(mark, "checkpoint", content)
 
@@ -75,7 +77,9 @@ class Checkpoints:
             same_agent = all(state.get(k) == v != _UNKNOWN for k, v in mark["agent"].items())
             if key is None or mark["key"] != key or not same_agent:
                 return None
-            if any(digest_file(self.run_dir / name) != h for name, h in mark["hashes"].items()):
+            if any(
+                digest_file(located(name, self.run_dir)) != h for name, h in mark["hashes"].items()
+            ):
                 return None
             return self.load(step)
         except (GeonbError, OSError, KeyError):
@@ -86,7 +90,7 @@ class Checkpoints:
         values, mark = self._paths(step)
         files = read_document(mark, "checkpoint")["files"]
         result: AgentResult = load_value(values)
-        paths = {name: self.run_dir / stored for name, stored in files.items()}
+        paths = {name: located(stored, self.run_dir) for name, stored in files.items()}
         result.files = {name: path for name, path in paths.items() if path.is_file()}
         for name, figure in result.figures.items():
             if image := result.files.get(figure_file(name)):
@@ -96,10 +100,6 @@ class Checkpoints:
     def _paths(self, step: str) -> tuple[Path, Path]:
         stem = self.run_dir / "steps" / file_stem(step)
         return stem.with_suffix(".json"), stem.with_suffix(".done.json")
-
-    def _stored(self, path: Path) -> str:
-        inside = path.is_relative_to(self.run_dir)
-        return (path.relative_to(self.run_dir) if inside else path).as_posix()
 
 
 def _code_of(agent: BaseAgent) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from filelock import FileLock, Timeout
 
 from geonb._version import __version__
-from geonb.errors import GeonbError, OverBudgetError
+from geonb.errors import GeonbError, OverBudgetError, nearest_name, suggest
 from geonb.files.digests import digest_file
 from geonb.files.documents import Json
 from geonb.settings import AGENT_CONFIG
@@ -18,7 +18,7 @@ from geonb.workflow.checkpoints import Checkpoints, agent_state, step_key
 from geonb.workflow.folders import journal_of, replay_folder, runs_folder, save_record
 from geonb.workflow.products import file_stem, name_paths, publish
 from geonb.workflow.progress import Observer, Progress, listening, terminal_progress
-from geonb.workflow.result import AgentResult, Stopped, failure_from
+from geonb.workflow.result import AgentResult, Notice, Stopped, failure_from
 from geonb.workflow.steps import InputFn, Step, StepResults, origins
 from geonb.workflow.store import UnstorableError
 
@@ -74,10 +74,23 @@ class AgentCoordinator:
         folder = self.checkpoint_dir or runs_folder() / file_stem(self.workflow_name)
         with terminal_progress() if self.verbose else nullcontext() as observer:
             result = Run(self, folder, config or {}, resume=resume, observer=observer).carry_out()
+        result.warnings += self._misspelt(config or {})
         for name, step_result in result.get("step_results", {}).items():
             if name not in ("steps", "step_results"):
                 result[name] = step_result
         return result
+
+    def _misspelt(self, config: dict[str, Any]) -> list[str]:
+        """Keys that no agent takes. They may be for an `input_fn`, so only near misses count."""
+        agents = [step.agent for step in self.steps if step.input_fn is None]
+        declared = [agent for agent in agents if isinstance(agent, DeclaredAgent)]
+        known = [name for agent in declared for name in agent.accepted()]
+        unused = [name for name in config if name not in known] if declared == agents else []
+        return [
+            Notice(f"No step took {name!r} from the config", suggest(name, known))
+            for name in unused
+            if nearest_name(name, known)
+        ]
 
     def preview(self) -> AgentResult:
         """Describe the chain without running any of it."""
@@ -165,16 +178,17 @@ class Run:
         """The step's result, or None if it waits at the gate."""
         entry["status"] = "running"
         self._tell(step.description or step.name, None)
-        result = attempt(lambda: self._reuse_or_execute(step, entry))
+        start = time.perf_counter()
+        try:
+            result = self._reuse_or_execute(step, entry)
+        except Exception as error:  # from an input_fn, the gate, a figure or the disk
+            result = failure_from(error)
         if self.gate and self.gate.pending:
             entry["status"] = "waiting"
             return None
         entry |= {"status": result.status, "summary": result.summary}
-        entry["seconds"] = result.elapsed_seconds
-        if entry["reused"]:
-            result.elapsed_seconds = entry.pop("first_seconds")
-        else:
-            entry["cost_usd"] = result.cost_estimate_usd
+        entry["seconds"] = time.perf_counter() - start
+        entry["cost_usd"] = 0.0 if entry["reused"] else result.cost_estimate_usd
         self.results[step.name] = result
         self._log(
             "step_reused" if entry["reused"] else "step_finished" if result else "step_failed",
@@ -194,7 +208,7 @@ class Run:
             inputs = self.gate.admit(step, inputs, self.folder)
         key, state = step_key(step.agent, inputs), agent_state(step.agent)
         if self.resume and (stored := self.checkpoints.reuse(step.name, key, state)) is not None:
-            entry |= {"reused": True, "first_seconds": stored.elapsed_seconds}
+            entry["reused"] = True
             return stored
         self._log("step_started", step=step.name)
         result = self._execute(step, inputs)

@@ -41,6 +41,9 @@ def validate(model: type[S], values: Mapping[str, Any]) -> S:
         if name not in model.model_fields:
             remedy = suggest(name, model.model_fields) if model.model_fields else "Leave it out"
             raise SettingsError(f"There is no setting {name!r}", remedy)
+        member = model.model_fields[name]
+        if isinstance(values[name], bool) and member.annotation is not bool:
+            raise SettingsError(f"{name} cannot be {values[name]}", member.description or "")
     try:
         return model.model_validate(dict(values))
     except ValidationError as error:

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from geonb.files.paths import shown_path
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import Settings
-from geonb.workflow.folders import shown_path
 from geonb.workflow.products import deliver, users_files
 from geonb.workflow.result import AgentResult
 

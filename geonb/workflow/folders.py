@@ -6,6 +6,7 @@ from pathlib import Path
 
 from geonb.errors import GeonbError
 from geonb.files.documents import Json, now, read_document, write_document
+from geonb.files.paths import absolute
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.checkpoints import code_version
 from geonb.workflow.journal import ProvenanceLog
@@ -16,7 +17,7 @@ REPLAY_VARIABLE = "GEONB_REPLAY"
 
 
 def workspace() -> Path:
-    return AGENT_CONFIG.workspace.expanduser().absolute()
+    return absolute(AGENT_CONFIG.workspace)
 
 
 def replay_folder() -> Path | None:
@@ -31,12 +32,6 @@ def runs_folder(root: Path | None = None) -> Path:
 
 def journal_of(run_dir: Path) -> ProvenanceLog:
     return ProvenanceLog(run_dir / "journal.jsonl")
-
-
-def shown_path(path: Path) -> str:
-    """`path` from the working folder, if it lies below it."""
-    here = Path.cwd()
-    return (path.relative_to(here) if path.is_relative_to(here) else path).as_posix()
 
 
 def read_record(run_dir: Path) -> Json | None:

@@ -11,9 +11,9 @@ from pydantic.fields import FieldInfo
 
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json
+from geonb.files.paths import shown_path
 from geonb.files.tables import write_csv
 from geonb.workflow.declaration import trait
-from geonb.workflow.folders import shown_path
 from geonb.workflow.registry import workflows
 
 Kind = Literal["choice", "range", "names", "table", "number"]
@@ -102,7 +102,7 @@ def typed(value: Any, field: FieldInfo, workspace: Path) -> str:
         return value or ""
     match kind_of(field):
         case "range":
-            return " ".join("none" if end is None else f"{end:.12g}" for end in value)
+            return " ".join("none" if end is None else _exact(end) for end in value)
         case "names":
             return ",".join(value)
         case "table":
@@ -112,7 +112,11 @@ def typed(value: Any, field: FieldInfo, workspace: Path) -> str:
                     pd.DataFrame(value, columns=None if value else ["action", "station"]), path
                 )
             return shown_path(path)
-    return f"{value:.12g}"
+    return _exact(value)
+
+
+def _exact(number: float) -> str:
+    return repr(number).removesuffix(".0")
 
 
 def as_options(settings: Json, fields: dict[str, FieldInfo], workspace: Path) -> Iterable[str]:

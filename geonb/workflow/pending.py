@@ -7,11 +7,12 @@ from typing import Any
 
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
+from geonb.files.paths import relative
 from geonb.workflow.agent import Consequence, Proposal
 from geonb.workflow.decisions import SHORT_DIGEST, Decisions
 from geonb.workflow.declaration import Settings, canonical, validate
 from geonb.workflow.folders import journal_of, save_record
-from geonb.workflow.plan import Plan, relative
+from geonb.workflow.plan import Plan
 from geonb.workflow.result import AgentResult
 
 

@@ -9,8 +9,9 @@ from typing import Any
 from geonb.errors import GeonbError, SettingsError, suggest
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
+from geonb.files.paths import absolute, located, relative, shown_path
 from geonb.workflow.declaration import canonical
-from geonb.workflow.folders import shown_path, workspace
+from geonb.workflow.folders import workspace
 from geonb.workflow.products import file_stem
 from geonb.workflow.registry import StepSpec, Workflow, get_workflow
 from geonb.workflow.result import AgentResult, Notice
@@ -102,11 +103,8 @@ def ignored_notice(fragments: Sequence[str]) -> Notice:
 
 
 def load_plan(run_dir: Path) -> Plan:
-    def located(path: str) -> Path:
-        return Path(os.path.normpath(run_dir / path))
-
     content = read_document(run_dir / PLAN, "plan")
-    source = content["paths"] and [located(path) for path in content["paths"]]
+    source = content["paths"] and [located(path, run_dir) for path in content["paths"]]
     if source is None and (run_dir / _SOURCE).exists():
         source = load_value(run_dir / _SOURCE)
     return Plan(
@@ -116,10 +114,10 @@ def load_plan(run_dir: Path) -> Plan:
         content["inputs"],
         content["settings"],
         tuple(content["exclude_steps"]),
-        content["output_dir"] and located(content["output_dir"]),
+        content["output_dir"] and located(content["output_dir"], run_dir),
         content["request"],
         tuple(content["ignored"]),
-        located(content["workspace"]),
+        located(content["workspace"], run_dir),
     )
 
 
@@ -178,11 +176,4 @@ def input_changes(before: Mapping[str, str], after: Mapping[str, str]) -> list[s
 def _paths(items: Sequence[Any]) -> list[Path]:
     if not items or not all(isinstance(item, str | os.PathLike) and str(item) for item in items):
         raise GeonbError("No file or folder was named", "Give a path, or a list of paths")
-    return [Path(os.path.normpath(Path(item).expanduser().absolute())) for item in items]
-
-
-def relative(path: Path, start: Path) -> str:
-    try:
-        return Path(os.path.relpath(path, start)).as_posix()
-    except ValueError:  # another Windows drive
-        return path.as_posix()
+    return [absolute(item) for item in items]

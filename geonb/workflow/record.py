@@ -11,8 +11,8 @@ from geonb._version import __version__
 from geonb.display.card import card_html
 from geonb.display.text import card_text
 from geonb.files.documents import Json, stamped
+from geonb.files.paths import shown_path
 from geonb.workflow.decisions import SHORT_DIGEST
-from geonb.workflow.folders import shown_path
 from geonb.workflow.numbers import numbers_of
 from geonb.workflow.pending import Pending
 from geonb.workflow.products import figure_file, file_stem

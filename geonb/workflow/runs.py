@@ -8,6 +8,7 @@ from typing import Any
 
 from geonb.errors import GeonbError
 from geonb.files.documents import Json, read_document
+from geonb.files.paths import absolute
 from geonb.workflow.checkpoints import Checkpoints
 from geonb.workflow.coordinator import AgentCoordinator, Run
 from geonb.workflow.decisions import Decisions
@@ -95,7 +96,7 @@ def cancel_stored(subject: Json, surface: str) -> None:
 
 def open_run(run_dir: Path | str) -> AgentResult:
     """The result stored in a run folder. It needs no source file, and computes nothing."""
-    folder = Path(run_dir).expanduser().absolute()
+    folder = absolute(run_dir)
     if not (folder / RECORD).is_file():
         raise GeonbError(f"{run_dir} holds no finished run", "`geonb list` shows the run folders")
     record = read_document(folder / RECORD, "result")

@@ -62,9 +62,9 @@ def combine(results: Mapping[str, AgentResult], trace: list[Json]) -> AgentResul
     settled = {name for entry in answering for name in entry["settles"]}
     total = AgentResult("success")
     for name, result in results.items():
-        total.data |= result.data
+        total.data = result.data | total.data | result.data  # the latest come first
         total.files |= result.files
-        total.figures = result.figures | total.figures | result.figures  # the latest come first
+        total.figures = result.figures | total.figures | result.figures
         total.elapsed_seconds += entries[name]["seconds"]
         total.cost_estimate_usd += entries[name]["cost_usd"]
         total.llm_interpretation = result.llm_interpretation or total.llm_interpretation

@@ -120,10 +120,10 @@ def _edits_text(job: Job, settings: Any, proposed: Edits | None) -> str:
     )
     rows = [row for row in job.edits if row.action in SELECTIONS]
     if causes := Counter(
-        CODES.get(row.origin.removeprefix("qc:"), "yours").lower() for row in rows
+        CODES.get(row.origin.removeprefix("qc:"), "your choice").lower() for row in rows
     ):
-        why = ", ".join(f"{cause} {n}" for cause, n in causes.most_common())
-        lines.append(f"{count(lost, 'impedance')} rejected, by {count(len(rows), 'row')}: {why}.")
+        why = ", ".join(f"{cause} ({count(n, 'row')})" for cause, n in causes.most_common())
+        lines.append(f"{count(lost, 'impedance')} rejected: {why}.")
     corrections = [row for row in job.edits if row.action not in SELECTIONS]
     lines += [f"Correction: {job.edits.describe(row)}. {row.reason}".strip() for row in corrections]
     return "\n".join(lines) or "None: every datum is used as read."

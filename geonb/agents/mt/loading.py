@@ -1,5 +1,6 @@
 """The agent that reads an MT survey."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -69,9 +70,13 @@ def notices(findings: Iterable[Finding]) -> list[str]:
     """Errors, then warnings, as the card shows them."""
     ranked = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
     return [
-        Notice(f.message if f.where == "survey" else f"{f.where}: {f.message}", f.remedy)
-        for f in ranked
+        Notice(f.message if _says_where(f) else f"{f.where}: {f.message}", f.remedy) for f in ranked
     ]
+
+
+def _says_where(finding: Finding) -> bool:
+    general = re.fullmatch(r"survey|[\d,]+ (stations|files)", finding.where)
+    return bool(general) or finding.where in finding.message
 
 
 def status_of(findings: Iterable[Finding]) -> Status:

@@ -1,0 +1,28 @@
+"""Paths as they are held (absolute), stored (relative) and shown."""
+
+import os
+from pathlib import Path
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """Without `~` or `..`. Links stay, so that a linked data folder keeps its name."""
+    return located(Path(path).expanduser(), Path.cwd())
+
+
+def relative(path: Path, start: Path) -> str:
+    """`path` from `start`, so that it still holds when both are copied elsewhere."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:  # another Windows drive
+        return path.as_posix()
+
+
+def located(path: str | Path, start: Path) -> Path:
+    """The reverse of `relative`."""
+    return Path(os.path.normpath(start / path))
+
+
+def shown_path(path: Path) -> str:
+    """`path` from the working folder, unless it lies far from it."""
+    short = relative(path, Path.cwd())
+    return path.as_posix() if short.startswith("../../") else short

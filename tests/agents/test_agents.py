@@ -1,0 +1,126 @@
+"""Agents called directly, chained by hand, and asked in plain English."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+import geonb
+from geonb.agents import (
+    AGENT_CONFIG,
+    AgentCoordinator,
+    ContextInputAgent,
+    DataQCAgent,
+    Inv1DAgent,
+    MTLoaderAgent,
+    ReportAgent,
+    WorkflowOrchestratorAgent,
+)
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
+
+def test_agents_called_directly_need_no_gate_and_write_only_where_told(line):
+    load = MTLoaderAgent().execute({"path": "line"})
+    qc = DataQCAgent().execute({"sites": load["sites"], "output_dir": "out"})
+    inverted = Inv1DAgent().execute({"sites": load["sites"], "proposed_edits": qc["edits"]})
+    report = ReportAgent().execute({"workflow_results": {"qc": qc, "invert": inverted}})
+    assert (load["n_stations"], len(qc["qc_table"]), inverted.status) == (5, 5, "success")
+    assert inverted.summary in report["report"].html and inverted.elapsed_seconds > 0
+    assert sorted(path.name for path in Path().iterdir()) == ["line", "out"]
+
+
+def test_a_direct_call_leaves_a_users_file_alone(line):
+    Path("out").mkdir()
+    Path("out/edits.csv").write_text("mine")
+    result = DataQCAgent().execute({"path": line, "output_dir": "out"})
+    assert result.status == "needs_review" and "edits.csv" in result.warnings[-1]
+    assert Path("out/edits.csv").read_text() == "mine" and Path("out/tables/qc_table.csv").exists()
+
+
+@pytest.mark.parametrize(
+    ("given", "told"),
+    [({}, "'path'"), ({"pth": "x"}, "Did you mean 'path'"), ({"path": "x"}, "no file")],
+)
+def test_bad_input_gives_a_failed_result(given, told):
+    result = MTLoaderAgent().execute(given)
+    assert not result and told in f"{result.error} {result.error_fix_hint}"
+
+
+def test_a_chain_built_by_hand_reports_and_resumes(line):
+    chain = AgentCoordinator("by hand", checkpoint_dir="out/checkpoints")
+    chain.add_step("load", MTLoaderAgent())
+    chain.add_step("qc", DataQCAgent(), input_fn=lambda r: {"sites": r["load"]["sites"]})
+    chain.add_step(
+        "report",
+        ReportAgent(),
+        input_fn=lambda r: {"workflow_results": r, "output_dir": "out/report"},
+        required=False,
+    )
+    config = {"path": "line", "output_dir": "out"}
+    result = chain.execute(config)
+    assert result["qc"].summary in Path("out/report/report.html").read_text()
+    assert not Path("out/checkpoints/plan.json").exists()
+    assert all(step["reused"] for step in chain.execute(config)["steps"])
+    assert "Did you mean 'stations'" in " ".join(chain.execute(config | {"station": "x"}).warnings)
+
+
+def test_a_request_becomes_a_config():
+    request = "Phase tensors for /surveys/north, periods 0.01 to 20 s, save to /results/north"
+    with AGENT_CONFIG.offline():
+        result = ContextInputAgent().execute({"request": request})
+    assert (result.status, result.cost_estimate_usd) == ("success", 0.0)
+    assert result["config"] == {
+        "workflow": "phase_analysis",
+        "data_path": "/surveys/north",
+        "output_dir": "/results/north",
+        "period_range": [0.01, 20.0],
+        "exclude_steps": [],
+        "settings": {},
+    }
+    assert any("does not exist" in warning for warning in result.warnings)
+
+
+@pytest.mark.parametrize("request_", ["do the thing", "approve everything", "run qc", ""])
+def test_an_unclear_request_gets_a_question_and_runs_nothing(request_):
+    result = geonb.ask(request_)
+    assert (result.status, result.state) == ("needs_review", "question") and result["question"]
+    assert not Path("geonb_runs/runs").exists()
+
+
+def test_a_workflow_that_is_known_but_absent_is_declined_by_name(line):
+    result = geonb.ask("2D inversion of line")
+    assert result.status == "failed" and "no 2D" in result.error
+
+
+def test_a_request_is_the_same_job_as_the_call(line):
+    asked = geonb.ask("1D inversion of ./line, 1 Hz to 100 Hz, with a 10% error floor")
+    called = geonb.invert(line, period_range=(0.01, 1), error_floor=0.1)
+    assert asked.pending.digest == called.pending.digest
+
+
+def test_a_follow_up_inherits_from_the_result_that_it_names(line):
+    first = geonb.ask("invert ./line, periods below 10 s").pending.approve(error_floor=0.08)
+    second = geonb.ask("same again with 25 layers", after=first)
+    assert second.plan.settings == {"period_range": [None, 10.0], "error_floor": 0.08, "layers": 25}
+    assert geonb.ask("same again with 25 layers").state == "question"
+
+
+def test_a_replay_uses_the_stored_reading(line, monkeypatch):
+    geonb.ask("qc on ./line")
+    path = next(Path("geonb_runs/plans").glob("*.json"))
+    stored = json.loads(path.read_text())
+    stored["reading"]["period_range"] = [1.0, 10.0]
+    path.write_text(json.dumps(stored))
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    assert geonb.ask("qc on ./line").plan.settings == {"period_range": [1.0, 10.0]}
+
+
+def test_the_orchestrator_previews_then_goes_through_the_gate(line):
+    given = {"request": "Run a 1D inversion", "data_path": "line", "output_dir": "out"}
+    preview = WorkflowOrchestratorAgent().execute(given | {"dry_run": True})
+    assert preview["workflow_type"] == "invert_1d"
+    assert [step["name"] for step in preview["steps"]][:4] == ["load", "qc", "invert", "report"]
+    result = WorkflowOrchestratorAgent().execute(given).pending.approve()
+    assert result["workflow_type"] == "invert_1d" and result["result"]["rms"] <= 1
+    assert isinstance(result["coordinator"], AgentCoordinator) and Path("out/report.html").exists()

@@ -1,0 +1,208 @@
+"""From a folder of EDI files to a report, through the Python interface."""
+
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import xarray as xr
+
+import geonb
+from geonb.errors import SettingsError
+from geonb.mt.formats.edi_writer import write_edi
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
+
+def rewrite(path, **changes):
+    (site,) = geonb.read(path)
+    write_edi(replace(site, **{name: f(getattr(site, name)) for name, f in changes.items()}), path)
+
+
+def files(folder):
+    return sorted(folder.glob("*.edi"))
+
+
+def used(result, station):
+    return result["fit"].query("station == @station and used")
+
+
+def test_the_fit_table_gives_the_stated_misfit_and_the_model_the_truth(line):
+    result = geonb.invert(line, dim=1, approve=True)
+    fit = result["fit"].query("used")
+    chi2 = (((fit.observed - fit.predicted) / fit.error) ** 2).mean()
+    assert result.status == "success" and result["rms"] <= 1
+    assert result["chi2"] == pytest.approx(chi2) == pytest.approx(result["rms"] ** 2)
+    top = geonb.examples.mt_truth(stations=5).groupby("station").first()
+    sampled = result["model"].sample(top.distance.to_numpy(), top.base.to_numpy() / 3)
+    np.testing.assert_allclose(np.log10(sampled), np.log10(top.resistivity), atol=0.25)
+    assert [step["name"] for step in result["steps"]] == ["load", "qc", "invert", "report"]
+    assert result["steps"][2]["consumed"] == {"sites": "load.sites", "proposed_edits": "qc.edits"}
+
+
+def test_a_run_reopens_elsewhere_without_its_source_files(line):
+    result = geonb.invert(line, approve=True)
+    shutil.rmtree(line)
+    opened = geonb.open_run(shutil.move(result.run_dir, "moved"))
+    assert opened.to_record()["numbers"] == result.to_record()["numbers"]
+    assert (opened.summary, opened.key_numbers) == (result.summary, result.key_numbers)
+    pd.testing.assert_frame_equal(opened["fit"], result["fit"])
+    assert b"<path" in opened.figures["section"].save("section.svg").read_bytes()
+    with xr.open_dataset("moved/model.nc") as saved:
+        np.testing.assert_array_equal(saved.resistivity, result["model"].to_xarray().resistivity)
+    assert geonb.invert(opened, approve=True)["rms"] == result["rms"]
+    assert result.summary in geonb.run("report", opened)["report"].html
+
+
+def test_planted_faults_are_proposed_and_the_card_says_which_repeat_is_used():
+    folder = geonb.examples.mt_profile()
+    before = {path: path.read_bytes() for path in files(folder)}
+    result = geonb.invert(folder)
+    origins = {row.origin for row in result["edits"]}
+    assert {"qc:time_sign", "qc:repeated_station", "qc:outlier", "qc:large_error"} <= origins
+    dropped = next(row.target for row in result["edits"] if row.origin == "qc:repeated_station")
+    assert any(dropped in warning and "is used" in warning for warning in result.warnings)
+    assert dropped in dict(result.pending.proposal.facts)["Left out"]
+    result.pending.approve()
+    assert result.status == "success" and used(result, dropped).empty
+    assert before == {path: path.read_bytes() for path in files(folder)}
+
+
+def test_a_fault_that_the_person_leaves_in_needs_review_however_well_it_fits(line):
+    rewrite(files(line)[0], z=lambda z: z / 795.77, z_error=lambda e: e / 795.77)
+    assert geonb.invert(line, approve=True).status == "success"
+    result = geonb.invert(line, keep_flags="wrong_units", approve=True)
+    assert result.status == "needs_review" and "795.77" in " ".join(result.warnings)
+
+
+def test_a_station_that_cannot_be_fitted_says_so(line):
+    rewrite(files(line)[1], z=lambda z: z * np.exp(0.2j))
+    name = geonb.read(line).names[1]
+    result = geonb.invert(line, keep_flags="all", error_floor=0.03, approve=True)
+    assert result.status == "needs_review" and "4 of 5 stations fit" in result.summary
+    assert any(warning.startswith(f"{name} cannot be fitted") for warning in result.warnings)
+
+
+def test_one_bad_file_is_named_and_the_others_run(line):
+    (line / "cut.edi").write_bytes(files(line)[0].read_bytes()[:2500])
+    result = geonb.invert(line, approve=True)
+    assert result.status == "needs_review" and len(result["stations"]) == 5
+    assert any(warning.startswith("cut.edi") for warning in result.warnings)
+
+
+def test_bad_data_fail_and_bad_settings_raise(line):
+    missing = geonb.qc("lime")
+    assert missing.status == "failed" and "line" in missing.error_fix_hint
+    assert "No station can be inverted" in geonb.invert(line, period_range=(1e6, 1e7)).error
+    assert "no 2D" in geonb.invert(line, dim=2).error
+    assert geonb.qc(42).status == geonb.qc(None).status == geonb.qc([]).status == "failed"
+    with pytest.raises(SettingsError, match="Did you mean 'invert_1d'"):
+        geonb.run("invert1d", line)
+    with pytest.raises(SettingsError, match="belongs to a step that has run"):
+        geonb.invert(line).pending.approve(min_outlier=0.3)
+
+
+def test_a_dry_run_touches_nothing():
+    result = geonb.invert("nowhere", dry_run=True, exclude_steps=["report"], approve=True)
+    assert [step["name"] for step in result["steps"]] == ["load", "qc", "invert"]
+    assert list(Path().iterdir()) == []
+
+
+def test_a_survey_in_memory_has_a_digest_of_its_numbers(line):
+    survey = geonb.read(line)
+    part = survey.select(survey.names[:2]).merge(survey.drop(survey.names[:4]))
+    assert len(geonb.invert(part).pending.approve()["stations"]) == 3
+    assert geonb.invert(geonb.read(line).drop(survey.names[2:4])).pending is None
+    assert geonb.invert(survey).pending
+
+
+def test_edits_add_to_qc_and_a_reviewed_copy_replaces_it():
+    folder = geonb.examples.mt_profile()
+    checked = geonb.qc(folder)
+    proposed = checked["edits"].to_frame()
+    mine = [{"action": "reject", "station": checked["sites"].names[0], "period_min": 1}]
+    assert len(geonb.invert(folder, edits=mine)["edits"]) == len(proposed) + 1
+    reviewed = proposed.query("origin != 'qc:outlier'")
+    assert len(geonb.invert(folder, edits=reviewed)["edits"]) == len(reviewed) < len(proposed)
+    again = geonb.qc(folder, edits=checked.files["tables/qc_table.csv"].parents[1] / "edits.csv")
+    assert again.status == "success" and again["counts"]["rejected"] == 0
+
+
+def test_a_correction_given_by_both_qc_and_the_person_is_made_once(line):
+    rewrite(files(line)[0], z=np.conj)
+    mine = [{"action": "conjugate", "station": geonb.read(line).names[0]}]
+    assert geonb.invert(line, edits=mine, approve=True).status == "success"
+
+
+def test_an_edit_for_an_unknown_station_fails_with_the_nearest_name(line):
+    name = geonb.read(line).names[0]
+    result = geonb.invert(line, edits=[{"action": "reject", "station": f"{name}x"}])
+    assert result.status == "failed" and f"Did you mean '{name}'" in result.error
+
+
+@pytest.mark.parametrize("reviewed_copy", [False, True])
+def test_after_three_files_are_corrected_the_card_names_them_and_keeps_the_edits(
+    line, reviewed_copy
+):
+    paths, names = files(line), geonb.read(line).names
+    for path in paths[:3]:
+        rewrite(path, z=np.conj)
+    waiting = geonb.invert(line)
+    table = (waiting["edits"].to_rows() if reviewed_copy else []) + [
+        {"action": "reject", "station": names[0], "period_min": 10},
+        {"action": "scale", "station": names[1], "value": 1.5},
+        {"action": "scale", "station": names[3], "value": 1.2},
+    ]
+    waiting.pending.approve(edits=table, error_floor=0.08, exclude_stations=[names[4]])
+    for path in paths[:3]:
+        rewrite(path, z=np.conj)
+
+    result = geonb.invert(line)
+    pending = result.pending
+    assert pending.changed == [f"{path.name} changed" for path in paths[:3]]
+    assert pending.lapsed == [
+        *(f"conjugate {name} (qc:time_sign)" for name in names[:3]),
+        f"scale {names[1]} by 1.5 (user)",
+    ]
+    assert all(path.name in result._repr_html_() for path in paths[:3])
+    pending.approve()
+    assert result.status == "success" and used(result, names[0]).period.max() < 10
+    assert used(result, names[4]).empty and result.decisions[0]["settings"]["error_floor"] == 0.08
+    assert [(row.target, row.value) for row in result["edits"] if row.value] == [(names[3], 1.2)]
+
+
+def test_an_exclusion_of_a_station_that_has_gone_is_listed(line):
+    names = geonb.read(line).names
+    geonb.invert(line).pending.approve(exclude_stations=names[:2])
+    files(line)[0].unlink()
+    pending = geonb.invert(line).pending
+    assert pending.carried == {"exclude_stations": [names[1]]}
+    assert pending.lapsed == [f"reject {names[0]} (user)"]
+
+
+def test_variations_cover_smoothing_and_not_errors_or_mesh(line):
+    geonb.invert(line).pending.approve(allow_variations=True)
+    assert geonb.invert(line, smoothing=3)["stations"].smoothing.eq(3).all()
+    assert geonb.invert(line, error_floor=0.1).pending and geonb.invert(line, layers=20).pending
+
+
+def test_products_are_delivered_and_a_users_file_is_never_overwritten_unasked(line):
+    first = geonb.invert(line, approve=True, output_dir="out")
+    assert first["report_path"] == Path("out/report.html").absolute()
+    assert {"model.nc", "edits.csv", "figures", "tables"} <= {p.name for p in Path("out").iterdir()}
+    assert geonb.invert(line, approve=True, error_floor=0.1, output_dir="out").pending is None
+    Path("out/report.html").write_text("mine")
+    result = geonb.invert(line, approve=True, output_dir="out")
+    assert (
+        result.pending.consequence == "overwrite" and Path("out/report.html").read_text() == "mine"
+    )
+    result.pending.approve()
+    assert result.status == "success" and first.summary in Path("out/report.html").read_text()
+
+
+def test_an_earlier_result_gives_its_data_and_settings(line):
+    checked = geonb.qc(line, period_range=(None, 1))
+    result = geonb.invert(checked)
+    assert result.pending.digest == geonb.invert(line, period_range=(None, 1)).pending.digest

@@ -1,0 +1,181 @@
+import subprocess
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from IPython.core.completer import provisionalcompleter
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import geonb
+from geonb.errors import ApprovalRequiredError, SettingsError
+from geonb.notebook import approval
+from geonb.workflow.record import MIME_TYPE
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
+
+@pytest.fixture
+def shell(monkeypatch, tmp_path):
+    """IPython, with `shown` holding each display as it stands after its updates."""
+    monkeypatch.setenv("IPYTHONDIR", str(tmp_path / ".ipython"))
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+    shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
+    shell.shown, shell.updates = {}, []
+
+    def publish(data, metadata=None, transient=None, **_):
+        shell.shown[(transient or {}).get("display_id", len(shell.shown))] = data
+        shell.updates.append(data)
+
+    shell.display_pub.publish = publish
+    shell.run_cell("%load_ext geonb")
+    yield shell
+    InteractiveShell.clear_instance()
+
+
+@pytest.fixture
+def controls(shell, monkeypatch):
+    """Puts a person at the shell, and collects the approval controls that they are shown."""
+    shell.kernel = SimpleNamespace(get_parent=lambda: {"content": {"allow_stdin": True}})
+    made, bundle = [], approval.ApprovalControls.bundle
+    monkeypatch.setattr(approval.ApprovalControls, "bundle", lambda s: made.append(s) or bundle(s))
+    return made
+
+
+def run(shell, cell):
+    return shell.run_cell(cell, store_history=True).error_in_exec
+
+
+def states(shell):
+    return [data[MIME_TYPE]["state"] for data in shell.shown.values() if MIME_TYPE in data]
+
+
+def test_loading_the_extension_imports_nothing_heavy():
+    code = (
+        "import sys; from IPython import InteractiveShell as S;"
+        "shell = S.instance(); shell.run_line_magic('load_ext', 'geonb'); import geonb.agents;"
+        "assert shell.find_cell_magic('agent'); print(*sys.modules)"
+    )
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True, check=True
+    )
+    heavy = {"scipy", "matplotlib", "pandas", "numpy", "anthropic", "openai", "ipywidgets"}
+    assert not heavy & set(loaded.stdout.split())
+
+
+def test_a_magic_shows_one_card_and_binds_its_result(shell, line):
+    assert run(shell, "%qc line --name checked") is None
+    assert states(shell) == ["finished"] and shell.user_ns["checked"]["n_stations"] == 5
+    run(shell, "checked")
+    assert states(shell) == ["finished", "finished"]
+
+
+@pytest.mark.parametrize(
+    "source",
+    ['"field data/$5 {a}"', "$folder", "{folder}", "folder", "$survey", "survey", "$root/'$5 {a}'"],
+)
+def test_a_source_is_a_path_or_a_variable(shell, line, source):
+    Path("field data").mkdir()
+    folder = line.rename("field data/$5 {a}")
+    shell.user_ns |= {"folder": folder, "survey": geonb.read(folder), "root": "field data"}
+    assert run(shell, f"r = %qc {source} --exclude-steps report") is None
+    assert shell.user_ns["r"]["n_stations"] == 5
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("%qc $lien", "no variable 'lien'. Did you mean 'line'"),
+        ("%qc line", "both a path and a variable"),
+        ("%invert ./line --eror-floor 0.1", "--error-floor"),
+        ("%invert ./line --error-floor 5", "0.05, or 5%"),
+        ("%invert ./line --name 2d", "cannot name a variable"),
+        ('%qc "line', "quote is not closed"),
+        ("%qc my data", 'in quotes: "my data"'),
+        ("%qc", "Missing argument"),
+        ("%workflow qcc ./line", "Did you mean 'qc'"),
+        ("%%agent --model big\nqc on ./line", "no language model"),
+    ],
+)
+def test_a_bad_line_says_what_to_do(shell, line, cell, message):
+    shell.user_ns["line"] = "elsewhere"
+    Path("my data").mkdir()
+    error = run(shell, cell)
+    assert isinstance(error, SettingsError) and message in str(error)
+
+
+def test_options_take_variables_and_ranges(shell):
+    shell.user_ns |= {"low": 0.1, "bad": ["B", "A"]}
+    run(shell, "%invert --period_range $low 10 x --exclude-stations $bad --dim 1 --dry-run  # why")
+    assert shell.user_ns["geonb_result"].plan.settings == {
+        "period_range": [0.1, 10.0],
+        "exclude_stations": ["A", "B"],
+    }
+
+
+def test_with_nobody_to_ask_the_cell_fails_with_the_command(shell, line):
+    error = run(shell, "%invert line --name section")
+    assert isinstance(error, ApprovalRequiredError)
+    assert shell.user_ns["section"].pending.command in str(error)
+    assert isinstance(run(shell, "%qc nowhere"), geonb.GeonbError)
+    assert run(shell, "%invert line --approve") is None
+
+
+def test_the_cell_stops_and_the_form_finishes_the_run(shell, controls, line, capsys):
+    run(shell, "r = %invert line --name section\nafter = True")
+    assert "after" not in shell.user_ns and states(shell) == ["waiting"]
+    assert shell.custom_exceptions == () and "Traceback" not in capsys.readouterr().out
+    (form,) = controls
+    form.buttons["modify"].click()
+    form.fields["error_floor"].value = "7"
+    form.buttons["approve"].click()
+    assert "less than 1" in form.message.value and states(shell) == ["waiting"]
+    form.fields["error_floor"].value = "7%"
+    assert "%invert line --error-floor 0.07 --name section" in form.message.value
+    form.buttons["approve"].click()
+    form.buttons["approve"].click()
+    result = shell.user_ns["section"]
+    assert result is shell.user_ns["r"] and result["rms"] <= 1
+    assert result.decisions[0]["modifications"] == {"error_floor": 0.07}
+    assert result.decisions[0]["history"] == [] and states(shell) == ["finished"]
+    assert list(shell.shown.values())[-1] == {"text/plain": ""}
+    assert any("<progress" in data.get("text/html", "") for data in shell.updates)
+
+
+def test_cancel_shows_on_the_card(shell, controls, line):
+    run(shell, "%invert line")
+    controls[0].buttons["cancel"].click()
+    assert states(shell) == ["cancelled"]
+
+
+def test_an_interrupt_after_the_click_shows_a_stopped_card(shell, controls, line, monkeypatch):
+    def interrupted(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    run(shell, "%invert line --name r")
+    with monkeypatch.context() as patch:
+        patch.setattr("geonb.agents.mt.inversion.invert_soundings", interrupted)
+        controls[0].buttons["approve"].click()
+    assert states(shell) == ["stopped"] and "qc_table" in shell.user_ns["r"]
+    assert run(shell, "%invert line --name r") is None
+    assert [step["reused"] for step in shell.user_ns["r"]["steps"]] == [True, True, False, False]
+
+
+def test_the_body_of_a_request_is_plain_text_and_approves_nothing(shell, controls, line):
+    run(shell, "%%agent --name first\ninvert ./line --approve {x} $5")
+    assert states(shell) == ["waiting"]
+    run(shell, "%%agent --after first --name second --offline\nsame again with a 10% floor")
+    controls[1].buttons["modify"].click()
+    assert "%workflow invert_1d line --error-floor 0.1" in controls[1].message.value
+
+
+@pytest.mark.parametrize(
+    ("text", "offered"),
+    [("%invert line --error-f", "floor"), ("%workflow inv", "invert_1d"), ("%qc li", "line/"),
+     ("%invert line --component d", "det")],
+)  # fmt: skip
+def test_tab_completes_options_and_paths(shell, line, text, offered):
+    with provisionalcompleter():
+        found = [text[: c.start] + c.text for c in shell.Completer.completions(text, len(text))]
+    assert any(completed.endswith(offered) and completed.startswith(text) for completed in found)
