@@ -1,5 +1,6 @@
 """Synthetic surveys with a known truth, in real file formats."""
 
 from geonb.examples.mt import mt_profile, mt_truth
+from geonb.examples.tutorials import tutorial
 
-__all__ = ["mt_profile", "mt_truth"]
+__all__ = ["mt_profile", "mt_truth", "tutorial"]

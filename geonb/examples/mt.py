@@ -61,7 +61,7 @@ def mt_profile(
     quiet = 0.02 + 0.015 * np.clip(np.log10(period), 0, None) / 2.5
     sites = []
     for name, distance in distances.items():
-        error = np.where((period > 1) & (period < 8), 0.9, quiet) if name == dead else quiet
+        error = np.where((period > 1) & (period < 8), 1.2, quiet) if name == dead else quiet
         site = _sounding(name, distance, error, noise)
         if name == spiked:
             site.z[8, 0, 1] *= 1.8
@@ -101,9 +101,7 @@ def _sounding(name: str, distance: float, relative_error: Floats, noise: random.
         longitude=round(_START[1] + distance * _DEGREES_PER_METRE[1], 6),
         elevation=round(180 - 35 * float(np.exp(-(((distance - 4_000) / 3_500) ** 2)))),
         frequency=_FREQUENCY,
-        # The noise of a dead band is capped, so that its errors stay large beside the estimate.
-        z=layered * [[0, 1], [-1, 0]]
-        + np.minimum(error, 0.25 * np.abs(layered)) * _gaussian(noise, error.shape),
+        z=layered * [[0, 1], [-1, 0]] + error * _gaussian(noise, error.shape),
         z_error=error,
         rotation=np.zeros(_FREQUENCY.size),
     )

@@ -34,12 +34,16 @@ def read_text(path: Path) -> str:
     encodings = ["utf_8", "utf_16", "cp1252"]
     if AGENT_CONFIG.encoding:
         encodings = [AGENT_CONFIG.encoding]
-    match = from_bytes(read_bytes(path), cp_isolation=encodings).best()
+    # Each encoding is tried on every byte, but ranked on a short sample only: longer samples of
+    # numbers are slower, and more often make UTF-8 with rare symbols lose to cp1252.
+    match = from_bytes(
+        read_bytes(path), steps=1, chunk_size=64, cp_isolation=encodings, preemptive_behaviour=False
+    ).best()
     if match is None:
         raise FormatError(
             path,
             None,
-            f"this is not text in {' or '.join(encodings)}",
+            f"this is not text in {AGENT_CONFIG.encoding or 'UTF-8, UTF-16 or cp1252'}",
             "Save it as UTF-8, or name its encoding in GEONB_ENCODING",
         )
     return str(match)

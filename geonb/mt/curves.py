@@ -22,7 +22,8 @@ class Curve:
 
     @property
     def rho(self) -> Floats:
-        return np.abs(self.z) ** 2 * self.period / (2 * np.pi * MU_0)
+        rho: Floats = np.abs(self.z) ** 2 * self.period / (2 * np.pi * MU_0)
+        return rho
 
     @property
     def phase(self) -> Floats:

@@ -79,7 +79,9 @@ def edit_site(site: Site, edits: list[Edit]) -> Site:
         values[:, 4:], errors[:, 4:] = site.tipper, site.tipper_error
     rejected = np.zeros(values.shape, dtype=bool)
     for edit in edits:
-        cells = np.ix_(within(site.period, edit.low, edit.high), _columns(edit))
+        cells = np.outer(
+            within(site.period, edit.low, edit.high), np.isin(range(6), _columns(edit))
+        )
         if edit.action in SELECTIONS:
             rejected[cells] = edit.action == "reject"
         elif edit.action == "conjugate":

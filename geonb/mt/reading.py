@@ -205,7 +205,7 @@ def _holding_edi(subfolders: list[Path]) -> list[str]:
                 queue += [(path, f"{name}/{path.name}") for path in entries if path.is_dir()]
         except OSError:
             continue  # a folder that cannot be listed gives no hint
-    return names
+    return sorted(names)
 
 
 def _natural_order(path: Path) -> list[tuple[list[str], str]]:

@@ -6,7 +6,6 @@ x is north, y east and z down; angles run clockwise from north; the time factor 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from html import escape
 from typing import TYPE_CHECKING, Any, overload
 
 import numpy as np
@@ -17,6 +16,7 @@ from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.errors import GeonbError, suggest
 from geonb.files.digests import digest_arrays, digest_json
+from geonb.mt.overview import period_span, survey_html, survey_table
 from geonb.mt.periods import interpolate, within
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ class Site:
         return {name: array for name in _ARRAYS if (array := getattr(self, name)) is not None}
 
     def __repr__(self) -> str:
-        return f"<Site {self.name!r}: {self.frequency.size} frequencies, {_span([self])}>"
+        return f"<Site {self.name!r}: {self.frequency.size} frequencies, {period_span([self])}>"
 
     @property
     def period(self) -> Floats:
@@ -108,7 +108,8 @@ class Site:
     @property
     def rho(self) -> Floats:
         """Apparent resistivity, (n, 2, 2), in Ω·m."""
-        return np.abs(self.z) ** 2 / (2 * np.pi * MU_0 * self.frequency[:, None, None])
+        rho: Floats = np.abs(self.z) ** 2 / (2 * np.pi * MU_0 * self.frequency[:, None, None])
+        return rho
 
     @property
     def phase(self) -> Floats:
@@ -118,16 +119,16 @@ class Site:
     @property
     def components(self) -> list[str]:
         """Those of "xy" and "yx" that hold any data: one for a scalar sounding."""
-        held = np.isfinite(self.z).any(axis=0)
-        return [name for name, index in OFF_DIAGONAL.items() if held[index]]
+        return [name for name, at in OFF_DIAGONAL.items() if np.isfinite(self.z[:, *at]).any()]
 
     @property
     def band(self) -> tuple[int, int]:
         """The first and last rows that hold data, because files pad with empty ones."""
         held = np.isfinite(self.z).any(axis=(1, 2))
-        if self.tipper is not None:
-            held |= np.isfinite(self.tipper).any(axis=1)
-        return int(held.argmax()), held.size - 1 - int(held[::-1].argmax())
+        if self.tipper is not None and not held.any():
+            held = np.isfinite(self.tipper).any(axis=1)
+        rows = np.flatnonzero(held) if held.any() else np.arange(held.size)
+        return int(rows[0]), int(rows[-1])
 
     def at(self, rows: NDArray[np.bool_]) -> "Site":
         """The sounding at the frequencies where `rows` is true."""
@@ -222,7 +223,7 @@ class Sites(Sequence[Site]):
         if chosen and not kept:
             raise GeonbError(
                 f"No station has a period in the range {tuple(period_range)} s",
-                f"The data span {_span(chosen)}; give the shorter period first",
+                f"The data span {period_span(chosen)}; give the shorter period first",
             )
         if not (lost := [name for name, inside in rows.items() if not inside.any()]):
             return self._with(kept)
@@ -270,24 +271,7 @@ class Sites(Sequence[Site]):
 
     def table(self) -> pd.DataFrame:
         """One row per station. `completeness` is the share of Zxy and Zyx that is present."""
-        rows = [
-            {
-                "station": site.name,
-                "file": site.file,
-                "latitude": site.latitude,
-                "longitude": site.longitude,
-                "elevation": site.elevation,
-                "frequencies": site.frequency.size,
-                "period_min": site.period[site.band[0]],
-                "period_max": site.period[site.band[1]],
-                "completeness": np.isfinite(site.z[:, [0, 1], [1, 0]]).mean(),
-                "tipper": site.tipper is not None and bool(np.isfinite(site.tipper).any()),
-            }
-            for site in self
-        ]
-        return pd.DataFrame(rows).astype(
-            dict.fromkeys(["latitude", "longitude", "elevation"], float)
-        )
+        return survey_table(self)
 
     def plot(self, *, figure: "Figure | None" = None) -> "Figure":
         """Draw the soundings, or pseudosections when there are too many for one page."""
@@ -301,25 +285,10 @@ class Sites(Sequence[Site]):
             return pseudosections(self, figure=figure)
 
     def __repr__(self) -> str:
-        return f"<Sites: {words.count(len(self), 'station')}, {_span(self)}>"
+        return f"<Sites: {words.count(len(self), 'station')}, {period_span(self)}>"
 
     def _repr_html_(self) -> str:
-        formats: dict[Any, Any] = dict.fromkeys(["latitude", "longitude"], "{:.5f}".format)
-        formats |= {"completeness": "{:.0%}".format, "tipper": {True: "yes", False: "no"}.get}
-        table = self.table().to_html(
-            index=False, border=0, max_rows=40, na_rep="", formatters=formats,
-            float_format="{:.5g}".format,
-        )  # fmt: skip
-        notes = "".join(
-            f"<li><b>{finding.severity}</b> · {escape(finding.where)}: "
-            f'{escape(finding.message)} <span style="opacity:.7">{escape(finding.remedy)}</span></li>'
-            for finding in self.findings
-        )
-        return (
-            '<div class="tex2jax_ignore mathjax_ignore" style="color:inherit;overflow-x:auto">'
-            f"<p><b>MT survey</b> · {words.count(len(self), 'station')}, {_span(self)}</p>"
-            f'{table}<ul style="font-size:.9em">{notes}</ul></div>'
-        )
+        return survey_html(self)
 
 
 def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
@@ -349,11 +318,6 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
         if len(group) > 1
     ]
     return Sites(tuple(sites), (*findings, *renamed))
-
-
-def _span(sites: Iterable[Site]) -> str:
-    period = np.concatenate([site.period[[*site.band]] for site in sites])
-    return f"periods {words.number(period.min())} to {words.number(period.max())} s"
 
 
 def _fingerprint(site: Site) -> str:

@@ -219,7 +219,7 @@ def _sort(edi: EdiFile, response: Response) -> None:
     elif (frequency[1:] < frequency[:-1]).all():
         return
     z, variance = response.z[:, [0, 1], [1, 0]], response.z_variance[:, [0, 1], [1, 0]]
-    doubt = np.nan_to_num(variance / (np.abs(z) ** 2 + 1e-100), nan=1e100).sum(axis=1)
+    doubt = np.fmax.reduce(variance / (np.abs(z) ** 2 + 1e-100), axis=1)  # NaN sorts last
     rows = np.lexsort((doubt, np.isnan(z).sum(axis=1), -frequency))
     rows = rows[valid[rows]]
     for column in fields(response):

@@ -104,6 +104,8 @@ class EdiFile:
             values = np.array(words, dtype=float)
         except ValueError:
             values = self._odd_values(block)
+        if abs(self.empty) >= _HUGE and np.abs(values).max(initial=0) < _HUGE:
+            return values  # the usual case, and worth a short cut
         marked = np.abs(values - self.empty) <= 1e-6 * abs(self.empty)
         missing = marked | ~(np.abs(values) < _HUGE)
         if missing.any():

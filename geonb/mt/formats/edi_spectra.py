@@ -107,7 +107,7 @@ def _channel_kinds(edi: EdiFile, header: Header, section: Block) -> list[str]:
     if count not in _USUAL_ORDER:
         raise edi.error(
             section,
-            f"{section.name} lists {words.count(count, 'channel')}, where Hx, Hy, Ex and Ey are needed",
+            f"{section.name} lists {words.count(count, 'channel')}, but not Hx, Hy, Ex and Ey",
             "List their IDs after //, as the HMEAS and EMEAS lines give them",
         )
     order = ", ".join(_USUAL_ORDER[count])

@@ -61,7 +61,7 @@ class Columns:
             return "Stations in file order (no positions)"
         start, end = self.line.ends
         length = words.length(float(np.nanmax(self.line.distance)))
-        caption = f"Stations from {start} to {end}, over {length}, evenly spaced"
+        caption = f"Stations from {start} to {end}, over {length}, one column each"
         return f"{caption}\n{self.line.note}" if self.line.note else caption
 
 

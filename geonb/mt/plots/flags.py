@@ -63,12 +63,12 @@ def flag_chart(sites: Sites, flags: pd.DataFrame, *, figure: Figure | None = Non
 def plot_flags(ax: Axes, columns: Columns, component: str, flags: pd.DataFrame) -> PolyCollection:
     """Colour the cells of one component."""
     first = _first_reasons(flags[flags["component"] == component])
+    rows = first[["station", "period", "code", "rejected"]].to_numpy().tolist()
     palette = {(code, fate): _colour(code, fate) for code in CODES for fate in (True, False)}
-    keys, reasons = first[["station", "period"]], first[["code", "rejected"]]
-    flagged = dict(zip(keys.itertuples(False), reasons.itertuples(False), strict=True))
+    flagged = {(station, period): palette[code, fate] for station, period, code, fate in rows}
     sound, blank = to_rgb(_SOUND), to_rgb("white")
     colours = [
-        palette[key] if (key := flagged.get((site.name, period))) else sound if present else blank
+        flagged.get((site.name, period), sound if present else blank)
         for site in columns.sites
         for period, present in zip(
             site.period.tolist(), np.isfinite(site.z[:, *OFF_DIAGONAL[component]]), strict=True

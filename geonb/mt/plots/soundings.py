@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.ticker import FixedLocator
 
 from geonb.display.axes import log_ticks, short_name
 from geonb.display.style import DOUBTFUL, INK, LABELS, MUTED, XY, YX, figure_or_new
@@ -18,6 +20,9 @@ from geonb.mt.sites import Floats, Site, Sites
 MOST_PANELS = 16
 _LOOKS = {"xy": (XY, "s", "xy"), "yx": (YX, "o", "yx (phase shifted by 180°)")}
 _IN_TITLE = (*WHOLE_STATION, *CORRECTED)  # reasons that concern every datum of a station
+# Columns by the number of panels, where four would leave a ragged last row.
+_COLUMNS = {1: 1, 2: 2, 3: 3, 4: 2, 5: 3, 6: 3, 9: 3, 10: 5, 13: 5, 14: 5, 15: 5}
+_PANEL = {1: (7.2, 5.2), 2: (4.2, 3.6), 3: (3.4, 3.0), 4: (2.7, 2.55), 5: (2.22, 2.55)}  # inches
 _LEFT, _RIGHT, _BELOW, _ABOVE = 0.72, 0.18, 0.5, 0.42  # inches round the grid
 
 
@@ -41,11 +46,9 @@ def soundings(
         flags_table([]) if flags is None else flags[flags["station"].isin([s.name for s in page])]
     )
     large = len(page) == 1
-    columns = (
-        len(page) if len(page) <= 3 else 2 if len(page) == 4 else 3 if len(page) in (5, 6, 9) else 4
-    )
+    columns = _COLUMNS.get(len(page), 4)
     rows = -(-len(page) // columns)
-    width, height = {1: (7.2, 5.2), 2: (4.2, 3.6), 3: (3.4, 3.0), 4: (2.7, 2.55)}[columns]
+    width, height = _PANEL[columns]
     size = np.array([_LEFT + columns * width + _RIGHT, _BELOW + rows * height + _ABOVE])
     figure = figure_or_new(figure, (size[0], size[1]))
     figure.set_layout_engine("none")  # it would take seconds over 32 axes
@@ -61,10 +64,11 @@ def soundings(
                 (y, 0.4 * inner - 0.05),
             )
         )
-        plot_sounding(rho, phase, site, flags, limits, large=large)
         left, lowest = place % columns == 0, place + columns >= len(page)
-        rho.tick_params(labelleft=left)
-        phase.tick_params(labelleft=left, labelbottom=lowest)
+        plot_sounding(rho, phase, site, flags, limits, large=large)
+        # Ticks are most of the cost of a panel, so only the outer ones have them.
+        for axis, labelled in ((rho.yaxis, left), (phase.yaxis, left), (phase.xaxis, lowest)):
+            axis.set_visible(labelled)
         if left:
             rho.set_ylabel(LABELS["apparent_resistivity"] if columns < 3 else "App. res. (Ω·m)")
             phase.set_ylabel(LABELS["phase"])
@@ -83,7 +87,8 @@ def shared_limits(sites: list[Site], flags: pd.DataFrame) -> Limits:
     periods = (period.min() / 1.6, period.max() * 1.6)
     if not found:
         return Limits(periods, (1, 1e3), (0, 90))
-    kept = np.concatenate([~_among(curve, flags[flags["rejected"]]) for curve in found])
+    rejecting = flags[flags["rejected"]]
+    kept = np.concatenate([~_among(curve, rejecting) for curve in found])
 
     def extent(values: Floats) -> tuple[float, float]:
         shown = np.r_[values[kept], np.percentile(values, [2, 98])]
@@ -100,23 +105,11 @@ def plot_sounding(
 ) -> None:
     """Draw one station on two axes. Data beyond the limits are triangles on the edge."""
     flags = flags[flags["station"] == site.name]
-    rho.set(xscale="log", yscale="log", xlim=limits.period, ylim=limits.rho)
-    phase.set(xscale="log", xlim=limits.period)
-    span = limits.phase[1] - limits.phase[0]
-    step = (15 if span < 160 else 45) if large else (45 if span < 220 else 90)
-    phase.set_yticks(np.arange(np.ceil(limits.phase[0] / step), limits.phase[1] // step + 1) * step)
-    phase.set_ylim(limits.phase)
-    for edges in ((-200, 0), (90, 200)):
-        phase.axhspan(*edges, color="#f3f4f6", linewidth=0, zorder=0)
-    log_ticks(rho.yaxis, 8 if large else 5)
-    for ax in (rho, phase):
-        log_ticks(ax.xaxis, 9 if large else 5)
-        ax.tick_params(length=2, pad=2, labelsize=9 if large else 8, gridOn=True)
-        ax.set_axisbelow(True)
-    rho.tick_params(labelbottom=False)
+    _frame(rho, phase, limits, large)
+    rejecting, doubting = flags[flags["rejected"]], flags[~flags["code"].isin(_IN_TITLE)]
     for curve in curves(site):
-        rejected = _among(curve, flags[flags["rejected"]])
-        doubted = _among(curve, flags[~flags["code"].isin(_IN_TITLE)]) & ~rejected
+        rejected = _among(curve, rejecting)
+        doubted = _among(curve, doubting) & ~rejected
         for rows, state in (
             (rejected, "rejected"),
             (doubted, "doubted"),
@@ -125,6 +118,27 @@ def plot_sounding(
             if rows.any():
                 _draw(rho, phase, curve.at(rows), state, limits, 4.6 if large else 3.0)
     _title(rho, site, flags, large)
+
+
+def _frame(rho: Axes, phase: Axes, limits: Limits, large: bool) -> None:
+    """Scales, ticks and grid. Phases outside the quadrant lie on grey."""
+    rho.set(xscale="log", yscale="log", xlim=limits.period, ylim=limits.rho)
+    phase.set(xscale="log", xlim=limits.period, ylim=limits.phase, facecolor="#f3f4f6")
+    phase.axhspan(0, 90, color="white", linewidth=0, zorder=0)
+    low, high = limits.phase
+    step = (15 if high - low < 160 else 45) if large else (45 if high - low < 220 else 90)
+    ticks = range(-int(-low // step) * step, int(high) + 1, step)
+    phase.yaxis.set_major_locator(FixedLocator(ticks))
+    log_ticks(rho.yaxis, 8 if large else 5)
+    log_ticks(phase.xaxis, 9 if large else 5)
+    rho.xaxis.set_visible(False)
+    for axis in (rho.yaxis, phase.yaxis, phase.xaxis):
+        axis.set_tick_params(length=2, pad=2, labelsize=9 if large else 8)
+    for ax in (rho, phase):
+        lines = [[(x, y) for y in ax.get_ylim()] for x in phase.get_xticks()]
+        lines += [[(x, y) for x in limits.period] for y in ax.get_yticks()]
+        grid = LineCollection(lines, colors="#e3e6ea", linewidths=0.5, zorder=1)
+        ax.add_collection(grid, autolim=False)
 
 
 def _among(curve: Curve, flags: pd.DataFrame) -> Mask:
@@ -157,7 +171,7 @@ def _title(ax: Axes, site: Site, flags: pd.DataFrame, large: bool) -> None:
     codes = set(flags["code"])
     notes = [CODES[code].lower() for code in _IN_TITLE if code in codes]
     note = ", ".join(notes) if large else "".join(notes[:1])
-    most = 60 if large else 13 if note else 28
+    most = 60 if large else 10 if note else 22
     # A fixed height spares Matplotlib its search for a free place, which is slow.
     ax.set_title(
         short_name(site.name, most), loc="left", y=1, pad=4, size=11 if large else 9,

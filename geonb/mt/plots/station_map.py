@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+from numpy.typing import NDArray
 
 from geonb.display import words
 from geonb.display.axes import short_name
@@ -58,7 +59,9 @@ def plot_stations(ax: Axes, sites: Sites, report_stations: pd.DataFrame | None =
         if unplaced:
             title += f"; no position for {words.listing([short_name(n) for n in unplaced], 2)}"
     ax.set_title(title, parse_math=False)
-    stated = {} if report_stations is None else report_stations.set_index("station")["verdict"]
+    stated: dict[str, str] = {}
+    if report_stations is not None:
+        stated = dict(zip(report_stations["station"], report_stations["verdict"], strict=True))
     verdicts = np.array([stated.get(name, "station") for name in sites.names])
     for verdict, (colour, marker, size) in _LOOKS.items():
         if (rows := verdicts == verdict).any():
@@ -123,7 +126,9 @@ def _scale_bar(ax: Axes, width: float, label: str) -> None:
     ax.add_artist(bar)
 
 
-def _name_stations(ax: Axes, sites: Sites, x: Floats, y: Floats, verdicts: Floats) -> None:
+def _name_stations(
+    ax: Axes, sites: Sites, x: Floats, y: Floats, verdicts: NDArray[np.str_]
+) -> None:
     """Write names across the line, leaving out those that would overprint another."""
     line = survey_line(sites)
     azimuth = 90.0 if line.azimuth is None else line.azimuth % 180
@@ -138,15 +143,18 @@ def _name_stations(ax: Axes, sites: Sites, x: Floats, y: Floats, verdicts: Float
     for index in (index for index in order if np.isfinite(x[index])):
         name = short_name(sites[index].name, 18)
         size = np.array([4.7 * len(name) + 6, 7.5])[:: -1 if upright else 1]
-        # A repeat is named on the other side of its twin.
-        side = -1 if verdicts[index] == "repeated" else 1
-        direction = side * np.array([0, 1] if upright else [1, 0])
-        middle = points[index] + direction * (size / 2 + 8)
-        if any((np.abs(middle - box[:2]) < (size + box[2:]) / 2).all() for box in boxes):
+        # A name that finds no room, as a repeat's does, tries the other side.
+        for side in (1, -1) if len(sites) <= 60 else (1,):
+            direction = side * np.array([0, 1] if upright else [1, 0])
+            middle = points[index] + direction * (size / 2 + 8)
+            if not any((np.abs(middle - box[:2]) < (size + box[2:]) / 2).all() for box in boxes):
+                break
+        else:
             continue
         boxes.append(np.r_[middle, size])
         ax.annotate(
             name, (x[index], y[index]), tuple(8 * direction), textcoords="offset points",
             rotation=90 * upright, rotation_mode="anchor", ha="left" if side > 0 else "right",
-            va="center", size=7.5, color=INK if side > 0 else MUTED, parse_math=False,
+            va="center", size=7.5, color=MUTED if verdicts[index] == "repeated" else INK,
+            parse_math=False,
         ).set_in_layout(False)  # fmt: skip

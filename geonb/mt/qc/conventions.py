@@ -18,14 +18,22 @@ def corrections(sites: Sites) -> dict[str, list[Edit]]:
     """For each station, the rows that would bring it to ohms, exp(+iωt) and true polarity."""
     held = {site.name: curves(site) for site in sites}
     levels = {name: [_level(curve) for curve in found] for name, found in held.items() if found}
-    sound = [x for pair in levels.values() for x in pair if PLAUSIBLE_RHO[0] < x < PLAUSIBLE_RHO[1]]
-    typical = float(np.median(sound)) if sound else np.nan
+    # The lower median is one station's own level, never a mean of a right and a wrong one.
+    middle = np.quantile([max(pair) for pair in levels.values()] or [1.0], 0.5, method="lower")
     return {
-        site.name: _units(site, levels[site.name], typical) + _signs(site, held[site.name])
+        site.name: _units(site, levels[site.name], float(middle)) + _signs(site, held[site.name])
         if site.name in levels
         else []
         for site in sites
     }
+
+
+def implausible_level(site: Site) -> float | None:
+    """The station's typical ρa in Ω·m, if no ground has it in either component."""
+    levels = [_level(curve) for curve in curves(site)]
+    if levels and (max(levels) < PLAUSIBLE_RHO[0] or min(levels) > PLAUSIBLE_RHO[1]):
+        return float(np.median(levels))
+    return None
 
 
 def _level(curve: Curve) -> float:
@@ -33,22 +41,33 @@ def _level(curve: Curve) -> float:
     return float(np.median(curve.rho[: (curve.period.size + 1) // 2]))
 
 
-def _units(site: Site, levels: list[float], typical: float) -> list[Edit]:
-    """Both components must be off, because a dead electrode lowers only one."""
+def _units(site: Site, levels: list[float], middle: float) -> list[Edit]:
+    """`middle` is the survey's typical ρa as read.
+
+    Static shift can take one station far from its survey, so a lone station must be off by
+    nearly the whole factor. Both components must be, because a dead electrode lowers only one.
+    """
     low, high = PLAUSIBLE_RHO
-    if max(levels) < np.fmax(low, typical / _FAR_FROM_SURVEY):
+    if middle < low:  # the survey is in ohms, and so is each station nearer to it than to rock
+        lowest, highest = middle / FIELD_UNIT, np.inf
+    elif middle > high:
+        lowest, highest = 0.0, middle / 1e3
+    else:
+        lowest, highest = max(middle / _FAR_FROM_SURVEY, low / 10), middle * _FAR_FROM_SURVEY
+        highest = min(highest, high * 10)
+    if max(levels) < lowest:
         factor, unit = round(1 / FIELD_UNIT, 3), "ohms"
-    elif min(levels) > np.fmin(high, typical * _FAR_FROM_SURVEY):
+    elif min(levels) > highest:
         factor, unit = 1e-3, "V/m/T"
     else:
         return []
     level = float(np.median(levels))
-    reason = (
-        f"Apparent resistivity is about {words.number(level)} Ω·m, and {words.number(level * factor**2)} Ω·m "
-        f"if the file holds Z in {unit} instead of mV/km/nT"
-    )
-    if not low < level * factor**2 < high:  # no known mistake explains it, so nothing is proposed
+    if not low < (corrected := level * factor**2) < high:
         return []
+    reason = (
+        f"Apparent resistivity is about {words.number(level, 2)} Ω·m, but would be "
+        f"{words.number(corrected, 2)} Ω·m if the file held Z in {unit} instead of mV/km/nT"
+    )
     return [Edit("scale", site.name, value=factor, reason=reason, origin="qc:wrong_units")]
 
 

@@ -2,8 +2,8 @@
 
 Every layered earth has an admittance c = Z / (iωμ) of the form a₀ + Σ aₙ / (bₙ + iω), with all
 a and b at least zero, and every such sum belongs to one (Parker 1980). With the b fixed on a
-grid, finding the best is non-negative least squares. What it leaves unexplained breaks the
-dispersion relation between resistivity and phase, whatever the contrasts or the sampling.
+grid, finding the best is non-negative least squares (Parker and Whaler 1981). What it leaves
+unexplained no layered earth can give, whatever the contrasts or the sampling.
 """
 
 import numpy as np
@@ -38,7 +38,7 @@ def dplus_residual(period: Floats, z: Complex, error: Floats) -> Complex:
         norms = np.linalg.norm(matrix, axis=0)
         amounts, _ = nnls(matrix / norms, np.r_[wanted.real, wanted.imag], maxiter=50 * norms.size)
         if not amounts.any():  # no datum lies in the quadrant
-            return 1j * np.angle(z * np.exp(-0.25j * np.pi))
+            return np.asarray(1j * np.angle(z * np.exp(-0.25j * np.pi)))
         fitted = basis @ (amounts / norms)
         before, residual = residual, np.log(z / fitted)
         if np.abs(residual - before).max() < 0.02:

@@ -45,7 +45,9 @@ def flag_curve(
     size = curve.period.size
     texts = [reasons] * size if isinstance(reasons, str) else reasons
     rows = zip(curve.period.tolist(), texts, np.broadcast_to(rejected, size).tolist(), strict=True)
-    return [Flag(curve.station, period, curve.component, code, *rest) for period, *rest in rows]
+    return [
+        Flag(curve.station, period, curve.component, code, why, out) for period, why, out in rows
+    ]
 
 
 def flag_station(site: Site, code: str, reason: str, rejected: bool) -> list[Flag]:

@@ -1,8 +1,6 @@
-"""Checks of where the stations stand: repeated soundings and misplaced ones."""
+"""Where the stations stand, and which of them are misplaced."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
@@ -13,10 +11,7 @@ from geonb.mt.qc.flags import Flag, flag_station
 from geonb.mt.sites import Floats, Site, Sites
 
 _EARTH_RADIUS = 6_371_000.0  # m
-_ARC_SECOND = 31.0  # m
-_SAME_PLACE = 0.15  # of the station spacing
-_REOCCUPIED = 25.0  # m, about how well a crew finds a site again
-_MOST_REPEATS = 3
+SAME_PLACE = 0.15  # of the station spacing
 _STRAY_GAP = 8.0  # spacings
 
 
@@ -35,7 +30,7 @@ class Layout:
         if gaps.size < 2:
             return 0.0
         usual = np.quantile(gaps, 0.75, method="lower")
-        distinct = gaps[gaps > _SAME_PLACE * usual]
+        distinct = gaps[gaps > SAME_PLACE * usual]
         return float(np.quantile(distinct, 0.5, method="lower")) if distinct.size else 0.0
 
     def clusters(self, gap: float) -> list[list[int]]:
@@ -55,20 +50,20 @@ def survey_layout(sites: Sites) -> Layout:
     located = [site for site in sites if site.latitude is not None]
     if len(located) < 2:
         return Layout(located, np.zeros((len(located),) * 2), np.empty((0, 4)))
-    pairs = pdist(_cartesian(_positions(located)))
+    pairs = pdist(_cartesian(positions(located)))
     return Layout(located, squareform(pairs), linkage(pairs, method="single"))
 
 
-def _positions(sites: list[Site]) -> Floats:
+def positions(sites: list[Site]) -> Floats:
     return np.array([(site.latitude, site.longitude) for site in sites], dtype=float)
 
 
-def _cartesian(positions: Floats) -> Floats:
+def _cartesian(degrees: Floats) -> Floats:
     """Points on a sphere, in m. Chords know no antimeridian, and are near enough to arcs."""
-    phi, lam = np.radians(positions).T
-    return _EARTH_RADIUS * np.column_stack(
-        [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
-    )
+    phi, lam = np.radians(degrees).T
+    axes = [np.cos(phi) * np.cos(lam), np.cos(phi) * np.sin(lam), np.sin(phi)]
+    points: Floats = _EARTH_RADIUS * np.column_stack(axes)
+    return points
 
 
 def misplaced_stations(layout: Layout) -> tuple[list[Flag], list[Finding]]:
@@ -86,9 +81,9 @@ def misplaced_stations(layout: Layout) -> tuple[list[Flag], list[Finding]]:
     for index in strays:
         if (gap := float(layout.apart[index, rest].min())) > extent / 2:
             slip = _slip(layout.sites[index], [layout.sites[i] for i in rest], _STRAY_GAP * spacing)
-            reason = f"lies {words.length(gap)} from a survey that is {words.length(extent)} across{slip}"
+            reason = f"lies {words.length(gap)} from a survey {words.length(extent)} across{slip}"
             reasons[index] = reason, bool(slip) or gap > max(5 * extent, 5_000)
-    line = locate_line(*_positions(layout.sites).T)
+    line = locate_line(*positions(layout.sites).T)
     if line.is_profile and len(layout.sites) >= 5:
         limit = max(4 * spacing, 10 * float(np.quantile(np.abs(line.offset), 0.75)))
         for index in np.flatnonzero(np.abs(line.offset) > limit).tolist():
@@ -113,152 +108,15 @@ def misplaced_stations(layout: Layout) -> tuple[list[Flag], list[Finding]]:
 
 def _slip(site: Site, others: list[Site], reach: float) -> str:
     """The typing mistake whose undoing puts the station among the others, if there is one."""
-    north, east = _positions([site])[0]
+    north, east = positions([site])[0]
     slips = {
         "the sign of its latitude reversed": (-north, east),
         "the sign of its longitude reversed": (north, -east),
         "both signs reversed": (-north, -east),
         "latitude and longitude swapped": (east, north),
     }
-    points = _cartesian(_positions(others))
+    points = _cartesian(positions(others))
     for slip, position in slips.items():
         if np.linalg.norm(points - _cartesian(np.array([position])), axis=1).min() < reach:
             return f", and would lie in it with {slip}"
     return ""
-
-
-def repeated_stations(
-    sites: Sites, layout: Layout, quality: Mapping[str, tuple[int, float]]
-) -> tuple[list[Flag], list[Finding]]:
-    """Soundings of one place, of which the best is used.
-
-    `quality` gives each station's number of usable data and its median relative error.
-    """
-    groups, findings = _same_place(layout)
-    groups, namesakes = _with_namesakes(sites, layout, groups)
-    flags = []
-    for group in groups:
-        ranked = sorted(group, key=lambda site: (-quality[site.name][0], quality[site.name][1]))
-        used, verdicts = [ranked[0]], []
-        for site in ranked[1:]:
-            if not site.components:
-                continue
-            if not (better := next((other for other in used if _covers(other, site)), None)):
-                used.append(site)
-                verdicts.append(
-                    f"{_label(site)} is used too, as it adds other periods or components"
-                )
-                continue
-            why = _why_better(quality[better.name], quality[site.name])
-            reason = f"The station repeats {better.name}, which {why}"
-            flags += flag_station(site, "repeated_station", reason, True)
-            verdicts.append(f"{_label(site)} is not, because {better.name} {why}")
-        if verdicts:
-            dropped = len(used) <= len(verdicts)
-            findings.append(
-                Finding(
-                    "warning" if dropped else "info",
-                    "repeated_station",
-                    ranked[0].name,
-                    f"One station was sounded {'twice' if len(group) == 2 else f'{len(group)} times'}. "
-                    f"{_label(ranked[0])} is used; {'; '.join(verdicts)}.",
-                    "To use another, restore it and reject this one in the edits."
-                    if dropped
-                    else "Nothing, unless they disagree where they overlap.",
-                )
-            )
-    return flags, findings + namesakes
-
-
-def _label(site: Site) -> str:
-    return f"{site.name} ({site.file})" if site.file else site.name
-
-
-def _why_better(best: tuple[int, float], other: tuple[int, float]) -> str:
-    if best[0] > other[0]:
-        return f"has more usable data ({best[0]} against {other[0]})"
-    if best[1] < 0.99 * other[1]:
-        return "has as many usable data and smaller errors"
-    return "is as good and comes first"
-
-
-def _covers(better: Site, site: Site) -> bool:
-    """Whether `site` adds little: an AMT and a long-period sounding of one place both stay."""
-    (low, high), (start, end) = (np.log10(s.period[[*s.band]]) for s in (better, site))
-    added = max(low - start, 0) + max(end - high, 0)
-    return added <= (end - start) / 2 and set(site.components) <= set(better.components)
-
-
-def _reach(spacing: float) -> float:
-    """How near, in m, two soundings must be to count as one station."""
-    return min(_SAME_PLACE * spacing, max(_REOCCUPIED, spacing / 100)) if spacing else 3.0
-
-
-def _same_place(layout: Layout) -> tuple[list[list[Site]], list[Finding]]:
-    """Groups at one place, and a finding for those whose positions cannot be believed."""
-    clusters = [c for c in layout.clusters(_reach(layout.spacing)) if len(c) > 1]
-    if not clusters:
-        return [], []
-    seconds = _positions(layout.sites) * 3600
-    # Whole seconds can merge neighbours on a close-spaced line.
-    coarse = bool(np.abs(seconds - seconds.round()).max() < 0.01) and (
-        layout.tree[:, 2].mean() < 3 * _ARC_SECOND
-    )
-    groups, doubtful = [], []
-    for cluster in clusters:
-        group = [layout.sites[index] for index in cluster]
-        names = len({site.stated_name or site.name for site in group})
-        copied = names > _MOST_REPEATS or (names > 2 and len(group) == len(layout.sites))
-        if names > 1 and (coarse or copied):
-            doubtful += [site.name for site in group]
-        else:
-            groups.append(group)
-    if not doubtful:
-        return groups, []
-    cause = "rounded to whole seconds (30 m)" if coarse else "probably copied from file to file"
-    message = (
-        f"{words.listing(doubtful)} share positions that are {cause}, so they are kept as distinct "
-        "stations."
-    )
-    remedy = "Write exact positions in the files, or reject any that is a true repeat."
-    return groups, [Finding("warning", "shared_position", "survey", message, remedy)]
-
-
-def _with_namesakes(
-    sites: Sites, layout: Layout, groups: list[list[Site]]
-) -> tuple[list[list[Site]], list[Finding]]:
-    """`groups`, joined by soundings of one name unless they are plainly different stations."""
-    from scipy.cluster.hierarchy import DisjointSet
-
-    joined = DisjointSet(sites.names)
-    for group in groups:
-        for site in group[1:]:
-            joined.merge(group[0].name, site.name)
-    by_name: dict[str, list[Site]] = {}
-    for site in sites:
-        by_name.setdefault(site.stated_name or site.name, []).append(site)
-    row = {site.name: index for index, site in enumerate(layout.sites)}
-    distinct = []
-    for name, group in by_name.items():
-        # A name that many files carry is the project's, not a station's.
-        for a, b in combinations(group if len(group) <= _MOST_REPEATS else [], 2):
-            if a.name in row and b.name in row:
-                same = layout.apart[row[a.name], row[b.name]] <= max(
-                    layout.spacing / 2, _REOCCUPIED
-                )
-            else:
-                same = len(group) == 2 or len(by_name) > 1
-            if same:
-                joined.merge(a.name, b.name)
-        if not all(joined.connected(group[0].name, site.name) for site in group):
-            distinct.append(name)
-    subsets = {joined[name]: joined.subset(name) for name in sites.names}.values()
-    groups = [[site for site in sites if site.name in names] for names in subsets if len(names) > 1]
-    if not distinct:
-        return groups, []
-    message = (
-        f"Soundings that are not known to be at one place share {words.count(len(distinct), 'name')}: "
-        f"{words.listing(distinct)}. All are kept."
-    )
-    remedy = "Give each station its own DATAID, or reject those that are repeats."
-    return groups, [Finding("warning", "shared_name", "survey", message, remedy)]

@@ -78,4 +78,10 @@ def _onset(curve: Curve) -> float:
         if not (low and (steep or period[start - 1] >= period[-1] / 10)):
             break
         start -= 1
+    # The windows reach past the run's end, into the notch or the far field.
+    while period[start] < period[-1] / 10 and (
+        phase[start] >= _TRANSITION_PHASE
+        or _slope(period[start : start + 2], rho[start : start + 2]) < _TRANSITION_SLOPE
+    ):
+        start += 1
     return float(period[start])

@@ -35,11 +35,9 @@ class QualityReport:
     counts: dict[str, int]
 
     def __repr__(self) -> str:
-        counts = self.counts
-        return (
-            f"<QualityReport: {words.count(counts['stations'], 'station')}, {counts['flagged']:,} of "
-            f"{counts['data']:,} data flagged, {counts['rejected']:,} proposed for rejection>"
-        )
+        stations = words.count(self.counts["stations"], "station")
+        data = "{flagged:,} of {data:,} data flagged, {rejected:,} to reject".format(**self.counts)
+        return f"<QualityReport: {stations}, {data}>"
 
 
 def stations_table(sites: Sites, flags: Iterable[Flag]) -> pd.DataFrame:

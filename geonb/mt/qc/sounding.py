@@ -13,7 +13,8 @@ from geonb.mt.sites import OFF_DIAGONAL, Complex, Floats, Site
 _FLOOR = 0.02  # share of |Z| below which stated errors are not believed
 _SIGNIFICANT = 4.0  # errors; noise exceeds this in one complex datum of 3,000
 _SYSTEMATIC = np.radians(4.0)  # a band's misfit below this is too small to matter
-_BAND = 0.5  # decades either side of a datum
+_BAND = 0.5  # decades either side of a datum, and at least three data
+_BAND_SIGNIFICANT = 3.5  # errors of a band's mean; lower, because the fit absorbs smooth noise
 _FEWEST_FOR_SCATTER = 8
 
 
@@ -84,20 +85,25 @@ def _quadrant_reason(component: str, phase: float, certain: bool) -> str:
 def _against_layered_earth(curve: Curve, limits: Thresholds) -> tuple[list[Flag], float]:
     """Split the misfit of the best layered earth into lone jumps and whole bands."""
     error = np.fmax(curve.error, _FLOOR)
+    if error.size > 3:  # noise cannot exceed the curve's roughness, whatever the errors say
+        error = np.minimum(error, max(2 * np.abs(np.diff(np.log(curve.z), 2)).max(), _FLOOR))
     residual = dplus_residual(curve.period, curve.z, error)
     if residual.size < _FEWEST_FOR_SCATTER:
         return _phase_slope(curve, residual, error, limits), np.nan
-    jump = residual - _median_of_neighbours(residual)
+    jump = _jumps(residual)
     # For complex Gaussian noise the median of |jump| is about 1.35 standard deviations.
     scatter = float(np.median(np.abs(jump))) / 1.35
     # Where errors are understated, scatter sets the bar, but never above a factor of e in ρa.
     bar = np.maximum(
         _SIGNIFICANT * error, max(limits.min_outlier, min(_SIGNIFICANT * scatter, 0.5))
     )
-    outlier = np.minimum(np.abs(jump), np.abs(residual)) > bar
+    # The fit itself has kinks where no layered earth comes near, so the data must jump too.
+    own = _jumps(np.log(curve.z / np.sqrt(1j / curve.period)))
+    outlier = (np.minimum(np.abs(jump), np.abs(residual)) > bar) & (np.abs(own) > bar / 2)
     reasons = [
-        f"Apparent resistivity is {np.exp(2 * off.real):.2g} times, and phase {np.degrees(off.imag):+.0f}° "
-        "from, the trend of its neighbours; induction varies smoothly with period"
+        f"Apparent resistivity is {np.expm1(2 * off.real):+.0%} and phase "
+        f"{np.degrees(off.imag):+.0f}° off the trend of its neighbours, whereas induction varies "
+        "smoothly with period"
         for off in jump[outlier]
     ]
     flags = flag_curve(curve.at(outlier), "outlier", reasons, True)
@@ -109,24 +115,28 @@ def _against_layered_earth(curve: Curve, limits: Thresholds) -> tuple[list[Flag]
     return flags, scatter
 
 
-def _median_of_neighbours(values: Complex) -> Complex:
-    """Over the four nearest other data."""
+def _jumps(values: Complex) -> Complex:
+    """How far each value lies from the median of the four nearest others."""
     index = np.arange(values.size)
     window = np.clip(index - 2, 0, values.size - 5)[:, None] + np.arange(5)
     others = values[window[window != index[:, None]].reshape(-1, 4)]
-    median: Complex = np.median(others.real, axis=1) + 1j * np.median(others.imag, axis=1)
-    return median
+    jumps: Complex = values - np.median(others.real, axis=1) - 1j * np.median(others.imag, axis=1)
+    # At the ends the neighbours lie on one side, so a steady trend must not pass for a jump.
+    for end, step in ((0, 1), (1, 1), (-1, -1), (-2, -1)):
+        trend = 1.5 * values[end + step] - 0.5 * values[end + 3 * step]
+        jumps[end] = min(jumps[end], values[end] - trend, key=abs)
+    return jumps
 
 
 def _phase_slope(curve: Curve, residual: Complex, error: Floats, limits: Thresholds) -> list[Flag]:
     """Flag the data in bands whose mean misfit is both significant and large enough to matter."""
     decades, index = np.log10(curve.period), np.arange(residual.size)
-    near = (np.abs(decades - decades[:, None]) <= _BAND) | (np.abs(index - index[:, None]) <= 1)
+    near = (np.abs(decades - decades[:, None]) <= _BAND) | (np.abs(index - index[:, None]) <= 3)
     weights = near / error**2
     mean = np.abs(weights @ residual) / weights.sum(axis=1)
-    band = mean > np.maximum(_SYSTEMATIC, _SIGNIFICANT / np.sqrt(weights.sum(axis=1)))
+    band = mean > np.maximum(_SYSTEMATIC, _BAND_SIGNIFICANT / np.sqrt(weights.sum(axis=1)))
     size = np.abs(residual)
-    flagged = band & (size > _SYSTEMATIC)
+    flagged = band & (size > np.maximum(_SYSTEMATIC, error))
     severe = (np.minimum(size, mean) > np.radians(limits.max_phase_misfit)) & (size > 2 * error)
     reasons = [
         f"Phase disagrees with the slope of apparent resistivity: the nearest layered earth is "

@@ -8,6 +8,7 @@ import pandas as pd
 from geonb.display import words
 from geonb.earth.edits import Edit
 from geonb.earth.findings import Finding, Severity
+from geonb.mt.qc.conventions import implausible_level
 from geonb.mt.sites import Site, Sites
 
 _WIDESPREAD = 0.1  # share of a survey's data from which a fault needs a person's judgement
@@ -16,8 +17,8 @@ _USUAL_FLOOR = 0.05
 _FAULTS = {
     "missing": ("missing from the files", "Nothing: gaps are left blank and never filled in."),
     "near_field": (
-        "in or close to a source's near field, where plane-wave models invent a deep resistor",
-        "Approve the rejections. Depth needs a farther transmitter, or a model of the source.",
+        "in or close to the near field of a source",
+        "Approve the rejections: a plane-wave model of these data would invent a deep resistor.",
     ),
     "large_error": (
         "too uncertain to use",
@@ -59,7 +60,7 @@ def correction_findings(corrections: Sequence[Edit]) -> Iterator[Finding]:
         message = f"{names[0]}: {rows[0].reason}."
         if names[1:]:
             message += f" Likewise {words.listing(names[1:])}."
-        message += f" The proposed edit is to {action}; the other checks judge the corrected data."
+        message += f" The proposed edit is to {action}, and the other checks assume it."
         yield _about("error", code, names, message, remedy)
 
 
@@ -72,16 +73,16 @@ def flag_findings(flags: pd.DataFrame, stations: pd.DataFrame) -> Iterator[Findi
         names = worst.station.tolist()
         message = f"{len(rows):,} of {data:,} data {'is' if len(rows) == 1 else 'are'} {fault}"
         if code == "out_of_quadrant":
-            message = (
-                f"{stations.tensors_out_of_quadrant.sum():,} of {stations.tensors.sum():,} tensors "
-                f"have a phase out of quadrant ({words.count(len(rows), 'datum', 'data')})"
-            )
+            tensors = f"{stations.tensors_out_of_quadrant.sum():,} of {stations.tensors.sum():,}"
+            involved = words.count(len(rows), "datum", "data")
+            message = f"{tensors} tensors have a phase out of quadrant ({involved})"
         low, high = words.number(rows.period.min()), words.number(rows.period.max())
-        message += f", at {low} s" if low == high else f", between {low} and {high} s"
-        message += f"; {'most at' if len(names) > 4 else 'at'} {words.listing(names[:4])}."
+        message += f", at {low} s" if low == high else f", from {low} to {high} s"
+        message += f", at {words.listing(names, 3)}" + " (worst first)" * bool(names[4:]) + "."
         if code != "missing":
             rejected = int(rows.rejected.sum())
-            share = "all" if rejected == len(rows) > 1 else f"{rejected:,}" if rejected else "none"
+            whole = "all" if rejected > 1 else "it"
+            share = whole if rejected == len(rows) else f"{rejected:,}" if rejected else "none"
             message += f" Rejection is proposed for {share}."
         serious = code == "near_field" or (code != "missing" and len(rows) >= _WIDESPREAD * data)
         yield _about("warning" if serious else "info", code, names, message, remedy)
@@ -99,7 +100,7 @@ def station_findings(
     """What concerns whole stations and flags no datum."""
     sounded = [site for site in sites if site.components]
     if names := [site.name for site in sites if not site.components]:
-        message = f"There is no impedance at {words.listing(names)}, so no resistivity can be found there."
+        message = f"There is no impedance at {words.listing(names)}, and so no resistivity."
         remedy = "Drop them, or export them again with the electric channels."
         yield _about("warning" if sounded else "error", "no_impedance", names, message, remedy)
     if names := [site.name for site in sounded if len(site.components) == 1]:
@@ -117,6 +118,11 @@ def station_findings(
         message = f"Most data have no error at {words.listing(names)}."
         remedy = "The error floor alone will weight them: set it to match their scatter."
         yield _about("warning", "no_errors", names, message, remedy)
+    if levels := {site.name: x for site in sounded if (x := implausible_level(site))}:
+        which = words.listing([f"{name} ({words.number(x, 2)} Ω·m)" for name, x in levels.items()])
+        message = f"Apparent resistivity is beyond that of any ordinary ground at {which}."
+        remedy = "Check gains, dipole lengths and static shift, and add a scale row to the edits."
+        yield _about("warning", "implausible_resistivity", list(levels), message, remedy)
     stated = dict(zip(stations.station, stations.median_error.fillna(0), strict=True))
     if names := [n for n, x in scatter.items() if x > max(1.5 * _USUAL_FLOOR, 2 * stated[n])]:
         message = (
@@ -141,7 +147,7 @@ def _frames(sites: list[Site]) -> Iterator[Finding]:
         else site.rotation[np.isfinite(site.z).any(axis=(1, 2))]
         for site in sites
     ]
-    stored = np.nan_to_num(np.concatenate([[], *angles]))
+    stored = (np.nan_to_num(np.concatenate([[], *angles])) + 180) % 360 - 180
     # A half turn leaves Z unchanged, so angles are compared modulo 180°.
     if stored.size and np.ptp((stored - stored[0] + 90) % 180) > 10:
         message = (

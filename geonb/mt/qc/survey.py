@@ -9,7 +9,8 @@ from geonb.errors import SettingsError
 from geonb.mt.editing import edit_site
 from geonb.mt.qc.conventions import corrections
 from geonb.mt.qc.flags import CODES, Flag, flag_station, flags_table
-from geonb.mt.qc.layout import misplaced_stations, repeated_stations, survey_layout
+from geonb.mt.qc.layout import misplaced_stations, survey_layout
+from geonb.mt.qc.repeats import repeated_stations
 from geonb.mt.qc.report import QualityReport, rejections, stations_table, survey_counts
 from geonb.mt.qc.sounding import Thresholds, check_sounding
 from geonb.mt.qc.summary import correction_findings, flag_findings, station_findings
@@ -38,8 +39,9 @@ def check_survey(
     fixes = corrections(sites)
     flags: list[Flag] = []
     scatter = {}
-    for site in sites:
-        found, scatter[site.name] = check_sounding(edit_site(site, fixes[site.name]), limits)
+    corrected = Sites(tuple(edit_site(site, fixes[site.name]) for site in sites))
+    for site in corrected:
+        found, scatter[site.name] = check_sounding(site, limits)
         flags += [*found, *_corrected(site, fixes[site.name])]
 
     layout = survey_layout(sites)
@@ -60,7 +62,7 @@ def check_survey(
         *misplaced_findings,
         *repeated_findings,
         *flag_findings(table, stations),
-        *station_findings(sites, stations, scatter),
+        *station_findings(corrected, stations, scatter),
     )
     edits = Edits((*proposed, *rejections(sites, flags)))
     return QualityReport(table, stations, findings, edits, survey_counts(stations))
