@@ -1,7 +1,7 @@
 """Time geonb's EDI reader beside mt_metadata's, on the files that both read to equal values.
 
 Needs mt_metadata, and GEONB_FIELD_DATA naming a folder with EDI files somewhere below it.
-The target concerns `TF.read`, which like `read_sites` gives a checked station in any format. The
+The target concerns `TF.read`, which like `read_sites` gives a checked station object. The
 peer's bare `EDI` parser, which that calls, is timed too.
 """
 

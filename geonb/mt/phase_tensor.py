@@ -27,7 +27,7 @@ def phase_tensor(site: Site) -> PhaseTensor:
     determinant = x[:, 0, 0] * x[:, 1, 1] - x[:, 0, 1] * x[:, 1, 0]
     adjugate = np.array([[x[:, 1, 1], -x[:, 0, 1]], [-x[:, 1, 0], x[:, 0, 0]]])
     (a, b), (c, d) = np.einsum("ijn,njk->ikn", adjugate, y) / np.where(
-        determinant == 0, np.nan, determinant
+        np.abs(determinant) < 1e-100, np.nan, determinant
     )
     radius, centre = np.hypot(a - d, b + c) / 2, np.hypot(a + d, b - c) / 2
     alpha = np.degrees(np.arctan2(b + c, a - d)) / 2

@@ -6,6 +6,7 @@ import pytest
 from geonb.errors import GeonbError
 from geonb.examples import mt_profile, mt_truth
 from geonb.mt.editing import apply_edits
+from geonb.mt.invert1d import invert_soundings, layer_depths, soundings_for
 from geonb.mt.layered import layered_impedance
 from geonb.mt.qc import check_survey
 from geonb.mt.reading import read_sites
@@ -45,6 +46,13 @@ def test_qc_finds_the_planted_faults_and_its_edits_restore_the_truth(seed):
     assert ("SYN03", "large_error") in found
     assert max(misfits(sites, 0.05)) > 5
     assert max(misfits(apply_edits(sites, report.edits), 0.05)) < 0.8
+
+
+def test_every_station_fits_in_1d_after_the_edits():
+    sites = read_sites(mt_profile())
+    edited = apply_edits(sites, check_survey(sites).edits).drop("SYN11b")
+    soundings = soundings_for(edited, error_floor=0.05)
+    assert (invert_soundings(soundings, layer_depths(soundings)).stations.rms <= 1).all()
 
 
 def test_the_bytes_are_pinned_because_saved_approvals_rest_on_them():

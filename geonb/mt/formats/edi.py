@@ -184,6 +184,7 @@ def _blank_fillers(edi: EdiFile, response: Response) -> None:
     """Make NaN of the numbers that programs write where they have no estimate."""
     z, tipper = response.z, response.tipper
     for values in (z, tipper):
+        values[np.abs(values) < 1e-30] = 0  # such as 1e-32, the mark for a missing value mistyped
         if (nines := (values == -999 - 999j) | (values == -9999 - 9999j)).any():
             message = "Values of -999 or -9999 in both parts are treated as missing."
             edi.note("info", "undeclared_missing", message, "Declare the number as EMPTY.")

@@ -1,14 +1,18 @@
 """Charts with a column for each station and a cell for each period."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any, cast
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 
 from geonb.display import words
 from geonb.display.axes import log_ticks, short_name
 from geonb.display.style import LABELS
 from geonb.earth.line import Line, locate_line
+from geonb.mt.curves import Mask
 from geonb.mt.sites import Floats, Site, Sites
 
 _WIDEST_HALF_CELL = 0.25  # decades; a wider gap between periods stays blank
@@ -36,6 +40,18 @@ class Columns:
     def components(self) -> list[str]:
         """Those that any station holds; xy if there is none, so that there is a panel."""
         return sorted({name for site in self.sites for name in site.components}) or ["xy"]
+
+    def fill(self, ax: Axes, rows: Mask | slice, **looks: Any) -> PolyCollection:
+        """Draw these cells. `looks` goes to PolyCollection."""
+        corners = self.cells[rows].copy()
+        # Taking the logarithm here spares Matplotlib doing so cell by cell.
+        corners[..., 1] = np.log10(corners[..., 1])
+        cells = PolyCollection(
+            cast(Sequence[Floats], corners), transform=ax.transLimits + ax.transAxes,
+            linewidths=0, antialiaseds=False, in_layout=False, **looks,
+        )  # fmt: skip
+        ax.add_collection(cells, autolim=False)
+        return cells
 
     def label(self, ax: Axes, *, most_names: int) -> None:
         """Set limits and ticks, with period growing downward. No names if `most_names` is 0."""

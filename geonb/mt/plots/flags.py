@@ -74,8 +74,7 @@ def plot_flags(ax: Axes, columns: Columns, component: str, flags: pd.DataFrame) 
             site.period.tolist(), np.isfinite(site.z[:, *OFF_DIAGONAL[component]]), strict=True
         )
     ]
-    cells = PolyCollection(list(columns.cells), facecolors=colours, lw=0, antialiaseds=False)
-    ax.add_collection(cells, autolim=False)
+    cells = columns.fill(ax, slice(None), facecolors=colours)
     if len(columns.sites) <= 80:
         borders = np.arange(len(columns.sites) - 1) + 0.5
         ax.vlines(borders, 0, 1, transform=ax.get_xaxis_transform(), color="white", linewidth=1)

@@ -54,11 +54,7 @@ def plot_pseudosection(
     if quantity == "phase":
         colours = colours.with_extremes(under=_BELOW_QUADRANT, over=_ABOVE_QUADRANT)
         title = f"Phase, {component}" + " (shifted by 180°)" * (component == "yx")
-    cells = PolyCollection(
-        list(columns.cells[present]), array=values[present], cmap=colours, norm=norm,
-        linewidths=0, antialiaseds=False,
-    )  # fmt: skip
-    ax.add_collection(cells, autolim=False)
+    cells = columns.fill(ax, present, array=values[present], cmap=colours, norm=norm)
     ax.set_title(title)
     if not present.any():
         ax.text(0.5, 0.5, "No impedance", transform=ax.transAxes, ha="center", color=MUTED)

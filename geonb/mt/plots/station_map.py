@@ -14,6 +14,7 @@ from geonb.mt.plots.columns import survey_line
 from geonb.mt.sites import Floats, Sites
 
 _METRES_PER_DEGREE = 111_195.0
+_LONGEST_NAME = 18
 # Shape repeats what colour says. Repeats come first and larger, to show round their twins.
 _LOOKS = {
     "repeated": (MUTED, "o", 120),
@@ -55,7 +56,8 @@ def plot_stations(ax: Axes, sites: Sites, report_stations: pd.DataFrame | None =
         ax.set_axis_off()
         title += ", in file order: the files give no positions"
     else:
-        _map_axes(ax, x, y)
+        reach = 0.04 + 0.012 * min(max(map(len, sites.names)), _LONGEST_NAME)
+        _map_axes(ax, x, y, (0.06, reach) if _names_are_upright(sites) else (reach, 0.06))
         if unplaced:
             title += f"; no position for {words.listing([short_name(n) for n in unplaced], 2)}"
     ax.set_title(title, parse_math=False)
@@ -89,11 +91,12 @@ def _narrowing(latitude: Floats) -> float:
     return max(float(np.cos(np.radians(np.nanmean(latitude)))), 0.02)
 
 
-def _map_axes(ax: Axes, x: Floats, y: Floats) -> None:
+def _map_axes(ax: Axes, x: Floats, y: Floats, names: tuple[float, float]) -> None:
+    """`names` is the room to leave for them to the east and north, as shares of the extent."""
     narrowing = _narrowing(y)
     corners = np.array([[np.nanmin(x), np.nanmin(y)], [np.nanmax(x), np.nanmax(y)]])
     size = max(float((np.ptp(corners, axis=0) * [narrowing, 1]).max()), 1e-3)
-    room = size * np.array([[-0.06 / narrowing, -0.08], [0.12 / narrowing, 0.1]])
+    room = size * np.array([(-0.06, -0.08), names]) / [narrowing, 1]
     ax.update_datalim(corners + room)
     ax.margins(0)
     ax.set_aspect(1 / narrowing, adjustable="datalim")
@@ -126,13 +129,18 @@ def _scale_bar(ax: Axes, width: float, label: str) -> None:
     ax.add_artist(bar)
 
 
+def _names_are_upright(sites: Sites) -> bool:
+    """Whether the stations run across the page."""
+    line = survey_line(sites)
+    azimuth = 90.0 if line.azimuth is None else line.azimuth % 180
+    return len(sites) > 4 and 55 < azimuth < 125 and (line.is_profile or not line.located)
+
+
 def _name_stations(
     ax: Axes, sites: Sites, x: Floats, y: Floats, verdicts: NDArray[np.str_]
 ) -> None:
     """Write names across the line, leaving out those that would overprint another."""
-    line = survey_line(sites)
-    azimuth = 90.0 if line.azimuth is None else line.azimuth % 180
-    upright = len(sites) > 4 and 55 < azimuth < 125 and (line.is_profile or not line.located)
+    upright = _names_are_upright(sites)
     ax.apply_aspect()
     points = ax.transData.transform(np.column_stack([x, y])) * 72 / ax.figure.dpi
     boxes: list[Floats] = []
@@ -141,7 +149,7 @@ def _name_stations(
         range(len(sites)), key=lambda i: (verdicts[i] == "repeated", verdicts[i] == "good")
     )
     for index in (index for index in order if np.isfinite(x[index])):
-        name = short_name(sites[index].name, 18)
+        name = short_name(sites[index].name, _LONGEST_NAME)
         size = np.array([4.7 * len(name) + 6, 7.5])[:: -1 if upright else 1]
         # A name that finds no room, as a repeat's does, tries the other side.
         for side in (1, -1) if len(sites) <= 60 else (1,):

@@ -35,10 +35,11 @@ def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
             "the source is too near for a plane wave"
         )
         flags += flag_curve(curve.at(near), "near_field", reason, True)
-        vague = curve.error > limits.max_relative_error
+        errors = _relative_errors(curve, limits.max_relative_error)
+        vague = errors > limits.max_relative_error
         reasons = [
             f"The error is {error:.0%} of |Z|, so phase and resistivity are barely determined"
-            for error in curve.error[vague]
+            for error in errors[vague]
         ]
         flags += flag_curve(curve.at(vague), "large_error", reasons, True)
         outside, beyond_doubt = _out_of_quadrant(curve)
@@ -64,6 +65,18 @@ def _missing(site: Site) -> list[Flag]:
             site.period, site.period[np.abs(site.z[:, *OFF_DIAGONAL[name]]) > 0]
         ).tolist()
     ]
+
+
+def _relative_errors(curve: Curve, limit: float) -> Floats:
+    """Errors as a share of |Z|, or of what well-determined neighbours give if that is less.
+
+    Heavy noise inflates |Z|, which would make the worst data of a dead band look the best.
+    """
+    if not (sure := curve.error <= limit / 2).any():
+        return curve.error
+    decades, size = np.log10(curve.period), np.log(np.abs(curve.z))
+    expected = np.interp(decades, decades[sure], size[sure], left=np.inf, right=np.inf)
+    return np.asarray(curve.error * np.exp(np.maximum(size - expected, 0)))
 
 
 def _out_of_quadrant(curve: Curve) -> tuple[Mask, Mask]:

@@ -139,6 +139,7 @@ def test_name_falls_back_on_the_section_then_the_file(edi_file):
         ("-1.#IND", "1.0E+32", ["undeclared_missing"]),
         ("-999", "1.0E+32", ["undeclared_missing"]),
         ("0", "1.0E+32", ["zeros_for_missing"]),
+        ("1e-200", "1.0E+32", ["zeros_for_missing"]),
     ],
 )
 def test_marks_for_missing_values(edi_file, word, empty, expected):

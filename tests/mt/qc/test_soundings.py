@@ -64,6 +64,13 @@ def test_large_errors(make_site):
         check(site, max_relative_error=0)
 
 
+def test_noise_that_inflates_the_impedance_does_not_hide_its_error(make_site):
+    site = make_site()
+    site.z_error[10, 0, 1] *= 30
+    site.z[10, 0, 1] *= 2.2
+    assert flagged(site) == {(10, "xy", "large_error", True)}
+
+
 def test_phase_out_of_quadrant_is_rejected_only_beyond_its_error(make_site):
     site = make_site(earth=([3, 30_000], [100]), error=0.05)
     site.z[13, 0, 1] = abs(site.z[13, 0, 1]) * np.exp(1j * np.radians(-2))
