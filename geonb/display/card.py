@@ -4,6 +4,7 @@ Cards use inline styles, the inherited text colour and translucent tints. That i
 untrusted notebook keeps, and it suits light and dark themes alike.
 """
 
+import json
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ from geonb.display import words
 from geonb.display.images import card_images, data_uri
 from geonb.files.documents import Json
 
+CARD_BYTES, _LEAST_IMAGE_BYTES = 1_400_000, 400_000
 _GREEN, _AMBER, _RED = "34,160,100", "222,146,12", "226,72,66"
 _BLUE, _GREY = "52,126,232", "128,134,144"
 _TONES = {
@@ -37,7 +39,10 @@ def render(template: str, **values: Any) -> str:
 
 
 def card_html(record: Json, images: Mapping[str, bytes]) -> str:
-    return render("card", record=record, images=card_images(images))
+    """The card. Its images get what the text and the record leave of CARD_BYTES."""
+    bare = render("card", record=record, images=card_images(images, 0))
+    left = CARD_BYTES - len(json.dumps([bare, record], indent=4))
+    return render("card", record=record, images=card_images(images, max(left, _LEAST_IMAGE_BYTES)))
 
 
 def report_html(record: Json, images: Mapping[str, bytes]) -> str:

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from PIL import Image
 
 THUMBNAIL = (264, 176)  # pixels; shown at two thirds of this, to stay sharp
-CARD_IMAGE_BYTES = 800_000  # a third more once it is in base64
 
 
 @dataclass(frozen=True)
@@ -33,9 +32,9 @@ def data_uri(png: bytes) -> str:
     return "data:image/png;base64," + base64.b64encode(png).decode()
 
 
-def card_images(images: Mapping[str, bytes]) -> dict[str, CardImage]:
-    """Thumbnails and full images, in order, for as long as they fit the card's allowance."""
-    left, chosen = CARD_IMAGE_BYTES, {}
+def card_images(images: Mapping[str, bytes], allowance: float) -> dict[str, CardImage]:
+    """Thumbnails and full images, in order, for as long as they fit in `allowance` bytes."""
+    left, chosen = allowance * 3 / 4, {}  # base64 adds a third
     for name, png in images.items():
         thumbnail = compact_png(png, THUMBNAIL) if left > 0 else b""
         left -= len(thumbnail)

@@ -103,7 +103,7 @@ def test_papermill_refuses_without_approval_and_after_one_changed_byte(station):
     assert refused.returncode == 1
     command = re.search(r"`geonb (approve \w+)`", refused.stderr)[1]
     assert CliRunner().invoke(main, command).exit_code == 0 and papermill().returncode == 0
-    station.write_bytes(station.read_bytes().replace(b"ynthetic", b"ynthetiq", 1))
+    station.write_bytes(station.read_bytes()[:-1] + b" ")
     refused = papermill()
     assert refused.returncode == 1 and "one.edi changed" in refused.stderr
     assert "geonb approve" in refused.stderr

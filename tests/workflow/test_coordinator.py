@@ -53,7 +53,7 @@ def test_only_a_failed_result_is_false():
 
 
 def test_reading_what_a_failed_result_lacks_says_why():
-    with pytest.raises(KeyError, match="no 'model': The disk is full. Free some room"):
+    with pytest.raises(KeyError, match=r"no 'model': The disk is full. Free some room"):
         AgentResult.failed("The disk is full", "Free some room")["model"]
 
 

@@ -168,7 +168,7 @@ def test_other_settings_or_bytes_need_a_new_decision():
 def test_data_that_change_before_the_click_are_not_approved():
     pending = scale().pending
     Path("x.txt").write_text("11")
-    with pytest.raises(geonb.GeonbError, match="x.txt changed"):
+    with pytest.raises(geonb.GeonbError, match=r"x.txt changed"):
         pending.approve()
     assert RAN == []
 

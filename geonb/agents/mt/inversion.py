@@ -48,7 +48,7 @@ class Inv1DSettings(DataSettings):
         None, "Layers", "Number of layers; ten per decade of depth if unset.", ge=3, le=MOST_LAYERS
     )
     max_depth: float | None = setting(
-        None, "Greatest depth", "Top of the half-space; two skin depths if unset.",
+        None, "Greatest depth", "Top of the half-space; three skin depths if unset.",
         unit="m", ge=1, le=6.4e6,
     )  # fmt: skip
     target_rms: float = setting(1.0, "Target RMS", "The misfit to reach.", gt=0, le=100)
