@@ -30,7 +30,9 @@ def lines() -> Iterator[str]:
             yield from table("Setting", {key: help_of(field) for key, field in fields.items()})
     yield "## Commands\n\n`--help` lists a command's options. `--json` prints the record alone.\n"
     yield inspect.cleandoc(main.help or "").split("\n\n")[1] + "\n"
-    commands = {f"geonb {n}": command.get_short_help_str(99) for n, command in main.commands.items()}
+    commands = {
+        f"geonb {n}": command.get_short_help_str(99) for n, command in main.commands.items()
+    }
     yield from table("Command", commands)
     yield "## Configuration\n\nSet `geonb.AGENT_CONFIG.<name>`, or `GEONB_<NAME>` before starting.\n"
     yield from table("Name", {name: help_of(field) for name, field in Config.model_fields.items()})
@@ -38,7 +40,9 @@ def lines() -> Iterator[str]:
         module = import_module(package)
         public = {name: getattr(module, name) for name in module.__all__ if name[0] != "_"}
         yield f"## Names in `{package}`\n"
-        told = {name: (inspect.getdoc(thing) or "").splitlines()[0] for name, thing in public.items()}
+        told = {
+            name: (inspect.getdoc(thing) or "").splitlines()[0] for name, thing in public.items()
+        }
         yield from table("Name", told)
 
 

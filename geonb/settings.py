@@ -17,9 +17,7 @@ class Config(BaseSettings):
         env_prefix="GEONB_", env_ignore_empty=True, validate_assignment=True
     )
 
-    workspace: Path = Field(
-        Path("geonb_runs"), description="Folder for approvals, plans and runs."
-    )
+    workspace: Path = Field(Path("geonb_runs"), description="Folder for approvals, plans and runs.")
     user: str | None = Field(
         None, description="Name recorded with decisions. The login name if unset."
     )

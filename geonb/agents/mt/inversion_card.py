@@ -23,7 +23,6 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 _COMPONENTS = {"det": "the determinant", "xy": "Zxy", "yx": "Zyx"}
 # Faults that leave a model wrong or misplaced however well it fits.
 _OPEN_FAULTS = ("misplaced_station", "no_position", "shared_position", "shared_name")
-_NAMED_MISFITS = 3
 
 
 @dataclass(frozen=True)
@@ -130,17 +129,11 @@ def _edits_text(job: Job, settings: Any, proposed: Edits | None) -> str:
 
 
 def _not_inverted(job: Job) -> list[str]:
-    problems: dict[str, list[str]] = {}
-    for each in job.wanted:
-        if each.problem:
-            problems.setdefault(each.problem, []).append(each.station)
-    return [
-        Notice(
-            f"No model for {listing(names)}: {'' if len(names) == 1 else 'at each, '}{problem}",
-            "Widen the period range, choose another component, or leave the station out",
-        )
-        for problem, names in problems.items()
+    lines = [
+        f"{each.station} gets no model: {each.problem}." for each in job.wanted if each.problem
     ]
+    remedy = "Restore data in the edits, change the period range or component, or leave it out"
+    return [Notice("\n".join(lines), remedy)] if lines else []
 
 
 def outcome(job: Job, inversion: Inversion1D, target_rms: float) -> AgentResult:
@@ -162,8 +155,8 @@ def outcome(job: Job, inversion: Inversion1D, target_rms: float) -> AgentResult:
         summary += f" Left out: {listing(list(left_out), 3)}."
     warnings = [
         *notices(_open_faults(job, list(inverted["station"]))),
-        *_misfits(inverted[~inverted["fitted"]], target_rms),
         *_not_inverted(job),
+        *_misfits(inverted[~inverted["fitted"]], target_rms),
         *(
             Notice(f"{row.station!s}: {row.reason!s}", "Look at its data")
             for row in table[table["rms"].isna() & ~out].itertuples()
@@ -208,21 +201,13 @@ def _open_faults(job: Job, inverted: list[str]) -> list[Finding]:
 
 
 def _misfits(rows: Any, target_rms: float) -> list[str]:
-    worst = list(rows.sort_values("rms", ascending=False).itertuples())
-    remedy = (
-        "Look at its fit. Reject the band that misfits, or raise the error floor if it scatters"
-    )
-    named = [
-        Notice(f"{row.station} cannot be fitted (RMS {row.rms:.2f}): {row.reason}", remedy)
-        for row in worst[:_NAMED_MISFITS]
+    lines = [
+        f"{row.station} cannot be fitted to RMS {target_rms:g} (it reaches {row.rms:.2f}): "
+        f"{row.reason}."
+        for row in rows.sort_values("rms", ascending=False).itertuples()
     ]
-    if len(worst) <= _NAMED_MISFITS:
-        return list(named)
-    message = (
-        f"{len(worst)} stations miss RMS {target_rms:g}: "
-        f"{listing([f'{row.station} ({row.rms:.2f})' for row in worst])}"
-    )
-    return [Notice(message, "The Stations table gives the reason for each"), *named]
+    remedy = "Look at the Fit figure. Reject bands that misfit, or raise the floor if data scatter"
+    return [Notice("\n".join(lines), remedy)] if lines else []
 
 
 def _figures(inversion: Inversion1D, table: Any) -> dict[str, ResultFigure]:

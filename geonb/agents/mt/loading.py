@@ -67,11 +67,12 @@ def survey_of(source: Any) -> Sites:
 
 
 def notices(findings: Iterable[Finding]) -> list[str]:
-    """Errors, then warnings, as the card shows them."""
-    ranked = sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity)
-    return [
-        Notice(f.message if _says_where(f) else f"{f.where}: {f.message}", f.remedy) for f in ranked
-    ]
+    """Errors, then warnings, with one notice for all that share a code and a remedy."""
+    groups: dict[tuple[str, str], list[str]] = {}
+    for f in sorted((f for f in findings if f.severity != "info"), key=lambda f: f.severity):
+        message = f.message if _says_where(f) else f"{f.where}: {f.message}"
+        groups.setdefault((f.code, f.remedy), []).append(message)
+    return [Notice("\n".join(messages), remedy) for (_, remedy), messages in groups.items()]
 
 
 def _says_where(finding: Finding) -> bool:

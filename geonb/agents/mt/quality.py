@@ -87,7 +87,7 @@ class DataQCAgent(DeclaredAgent):
 def _summary(report: QualityReport) -> str:
     n = report.counts
     corrections = sum(row.action != "reject" for row in report.edits)
-    proposals = [f"rejecting {n['rejected']:,}"] if n["rejected"] else []
+    proposals = [f"rejecting {count(n['rejected'], 'datum', 'data')}"] if n["rejected"] else []
     proposals += [count(corrections, "correction")] if corrections else []
     return (
         f"Checked {count(n['stations'], 'station')}: {n['flagged']:,} of {n['data']:,} data are "

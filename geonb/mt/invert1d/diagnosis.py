@@ -21,15 +21,14 @@ def diagnose(sounding: Sounding, result: StationModel, target_rms: float) -> str
     if solution.fitted:
         unfinished = solution.stop == "iteration_limit"
         return STOPS[solution.stop] + "; it fits, but a smoother model may too" * unfinished
-    missed = "misses the target misfit"
     used = sounding.used
     residual = ((sounding.observed - result.predicted)[:, used]) / sounding.error[:, used]
     pattern = _pattern(sounding.period[used], sounding.observed[1, used], residual, target_rms)
     if solution.stop == "settled":
-        return f"{missed} at the given smoothing; less smoothing may fit better"
+        return "the given smoothing holds it back, and less may fit better"
     if solution.stop == "iteration_limit" and _still_falling(result):
-        return f"{missed}: it was still improving at the iteration limit"
-    return f"{missed}: {pattern}"
+        return "it was still improving at the iteration limit"
+    return pattern
 
 
 def _still_falling(result: StationModel) -> bool:
