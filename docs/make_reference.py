@@ -34,7 +34,7 @@ def lines() -> Iterator[str]:
         f"geonb {n}": command.get_short_help_str(99) for n, command in main.commands.items()
     }
     yield from table("Command", commands)
-    yield "## Configuration\n\nSet `geonb.AGENT_CONFIG.<name>`, or `GEONB_<NAME>` before starting.\n"
+    yield "## Configuration\n\nSet `geonb.AGENT_CONFIG.<name>`, or `GEONB_<NAME>` beforehand.\n"
     yield from table("Name", {name: help_of(field) for name, field in Config.model_fields.items()})
     for package in ("geonb", "geonb.agents", "geonb.workflow", "geonb.examples"):
         module = import_module(package)

@@ -4,15 +4,11 @@ import contextlib
 import json
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from geonb.cli.base import FAILED, WAITING, json_option, say
 from geonb.errors import GeonbError
-
-if TYPE_CHECKING:
-    from geonb.notebook.replay import Replay
 
 _TUTORIAL = "mt_1d"
 
@@ -24,18 +20,22 @@ def demo(folder: Path) -> None:
 
     Running this approves the tutorial's inversion in advance, in FOLDER alone.
     """
-    from geonb import examples
-    from geonb.agents.jobs import Call, submit
-    from geonb.notebook.replay import replay
+    from geonb import examples, invert
+    from geonb.notebook.execution import execute, read_notebook, save_page
+    from geonb.workflow.folders import workspace
 
-    notebook = examples.tutorial(_TUTORIAL, folder)
-    say(f"Inverting a synthetic survey in {folder}, approved in advance.", err=True)
+    notebook = examples.tutorial(_TUTORIAL, folder).absolute()
+    say(f"Running {folder / notebook.name} on a synthetic survey, approved in advance.", err=True)
     with contextlib.chdir(folder):
-        result = submit("invert", examples.mt_profile(), {}, Call(True, surface="geonb demo"))
-    if not result:
-        raise GeonbError(result.summary, result.error_fix_hint or "")
-    say(f"{result.summary}\nRunning {notebook} through papermill.", err=True)
-    _conclude(replay(notebook), as_json=False)
+        if pending := invert(examples.mt_profile()).pending:
+            pending.record_approval({}, "geonb demo", in_advance=True)
+        report = workspace() / f"{_TUTORIAL}.html"
+    ran, problem = execute(read_notebook(notebook), notebook, notebook.parent, {})
+    if problem:
+        raise GeonbError(f"The tutorial failed. {problem}", "Try it in a new folder")
+    save_page(ran, report, title="geonb tutorial", folder=notebook.parent)
+    say(f"To check its numbers: geonb replay {folder / notebook.name}\nIts report:", err=True)
+    say(str(report))
 
 
 @click.command(context_settings={"ignore_unknown_options": True})
@@ -64,10 +64,7 @@ def replay_(notebook: Path, report: Path | None, tolerance: float | None, as_jso
     if report and report.exists():
         raise click.UsageError(f"{report} exists. Remove it, or choose another name.")
     tolerance = RELATIVE_TOLERANCE if tolerance is None else tolerance
-    _conclude(replay(notebook, report=report, tolerance=tolerance), as_json)
-
-
-def _conclude(found: "Replay", as_json: bool) -> None:
+    found = replay(notebook, report=report, tolerance=tolerance)
     if as_json:
         told = {"outcome": found.outcome[1], "summary": found.summary}
         click.echo(json.dumps(told | asdict(found), indent=1, default=str))

@@ -27,9 +27,8 @@ def card_text(record: Json) -> str:
         lines += [f"Settings: {words.settings_text(record['settings'])}"] * bool(record["settings"])
     if record["pending"]:
         lines += proposal_lines(record["pending"])
-    lines += [
-        f"! {w['message']} {w['remedy']}".rstrip().replace("\n", "\n  ") for w in record["warnings"]
-    ]
+    for warning in record["warnings"]:
+        lines.append(f"! {warning['message']}\n{warning['remedy']}".rstrip().replace("\n", "\n  "))
     for decision in record["decisions"]:
         lines.append(f"{words.decision_text(decision)}.")
         if decision["modifications"]:

@@ -17,6 +17,11 @@ STATE_LABELS = {
     "preview": "Preview",
     "running": "Running",
 }
+_UNITS = (
+    dict.fromkeys(["period", "period_min", "period_max"], "s")
+    | dict.fromkeys(["distance", "elevation", "depth_of_investigation"], "m")
+    | dict.fromkeys(["latitude", "longitude"], "°")
+)
 
 
 def verdict(record: Json) -> str:
@@ -66,7 +71,7 @@ def listing(names: Sequence[str], most: int = 6) -> str:
 
 def heading(name: str) -> str:
     words = [word.upper() if word in ("qc", "rms") else word for word in name.split("_")]
-    text = " ".join(words)
+    text = " ".join(words) + (f" ({_UNITS[name]})" if name in _UNITS else "")
     return text[:1].upper() + text[1:]
 
 

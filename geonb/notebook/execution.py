@@ -5,7 +5,8 @@ from typing import Any
 
 import nbformat
 import papermill
-from ipykernel.kernelspec import make_ipkernel_cmd
+import zmq
+from ipykernel.kernelspec import get_kernel_dict
 from jupyter_client.kernelspec import KernelSpec
 from jupyter_client.manager import AsyncKernelManager
 from nbclient.exceptions import DeadKernelError
@@ -30,10 +31,16 @@ def read_notebook(path: Path) -> Any:
 
 def execute(notebook: Any, saved_as: Path, cwd: Path, env: dict[str, str]) -> tuple[Any, str]:
     """The notebook as run by this Python, and the error that ended it, if one did."""
-    spec = KernelSpec(argv=make_ipkernel_cmd(), env=env, language="python", display_name="Python")
+    # The kernel logs its own shutdown as an error. Cells' errors do not go through that log.
+    spec = KernelSpec(**get_kernel_dict(["--IPKernelApp.log_level=CRITICAL"]), env=env)
 
     class ThisPython(AsyncKernelManager):
         """The kernel named in the notebook may be another machine's, or lack geonb."""
+
+        def __init__(self, **options: Any) -> None:
+            super().__init__(**options)
+            if self.has_trait("transport_encryption") and zmq.has("curve"):
+                self.transport_encryption = "auto"
 
         @property
         def kernel_spec(self) -> KernelSpec:
@@ -60,7 +67,7 @@ def execute(notebook: Any, saved_as: Path, cwd: Path, env: dict[str, str]) -> tu
     return read_notebook(saved_as), problem
 
 
-def save_page(notebook: Any, banner: str, path: Path, *, title: str, folder: Path) -> None:
+def save_page(notebook: Any, path: Path, *, title: str, folder: Path, banner: str = "") -> None:
     """Write the notebook, under `banner`, as HTML that asks the network for nothing."""
     style = "<style>.geonb-file { display: none }</style>"  # the page travels without its runs
     output = nbformat.v4.new_output("display_data", {"text/html": style + banner})

@@ -125,7 +125,7 @@ def replay(
         time=now(),
         **told,
     )
-    save_page(ran, banner, found.report, title=path.stem, folder=path.parent)
+    save_page(ran, found.report, title=path.stem, folder=path.parent, banner=banner)
     return found
 
 

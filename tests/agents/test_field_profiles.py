@@ -31,7 +31,7 @@ def test_a_profile_goes_from_folder_to_report(field_data, name):
     assert [step["status"] != "failed" for step in result["steps"]] == [True] * 4
     page, stations = result["report_path"].read_text(), result["stations"]
     assert page.count("<img") == len(result.figures) >= 7
-    unfitted = stations[~stations.fitted & ~stations.reason.str.startswith("left out")]
+    unfitted = stations[~stations.fitted]
     assert (unfitted.reason != "").all() and (stations[stations.fitted].rms <= 1).all()
     assert result.status == "needs_review" or unfitted.empty
     assert len(json.dumps(result._repr_mimebundle_(), indent=1)) < 1.5e6

@@ -145,3 +145,11 @@ def test_layers_and_depth_can_be_set(layers, max_depth):
     depths = layer_depths([one(site())], layers=layers, max_depth=max_depth)
     assert (depths.size, depths[-1]) == (layers - 1, max_depth)
     assert (np.diff(depths) > 0).all()
+
+
+def test_a_nearly_singular_tensor_is_inverted_by_an_off_diagonal_and_says_so():
+    channelled = site([[0.6, 1], [-0.95, -1.55]], error=0.02)
+    sounding = one(channelled)
+    assert sounding.component == "xy" and "nearly singular" in sounding.notes[0]
+    assert_allclose(sounding.observed, [[2] * 11, [45] * 11])
+    assert "nearly singular" in one(channelled, component="det").notes[0]

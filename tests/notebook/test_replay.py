@@ -131,4 +131,4 @@ def test_the_demo_prints_the_path_of_its_report():
     done = subprocess.run([sys.executable, "-m", "geonb", "demo"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     page = Path(done.stdout.splitlines()[-1]).read_text()
-    assert "Reproduced" in page and "Approved in advance" in page and "synthetic" in page
+    assert "12 of 12 stations fit" in page and "Approved in advance" in page and "synthetic" in page

@@ -72,6 +72,13 @@ def edits_in_force(
     return edits, [set_aside] if stale else []
 
 
+def whole_rejections(edited: Sites, edits: Edits) -> dict[str, str]:
+    """The reason for each station that the edits reject whole, and do not restore."""
+    empty = {site.name for site in edited if not site.components}
+    rows = [row for row in edits if row.is_whole_rejection and row.target in empty]
+    return {row.target: row.reason or "rejected by the edits" for row in rows}
+
+
 def flag_codes(edits: Iterable[Edit]) -> list[str]:
     return sorted({row.origin.removeprefix("qc:") for row in edits if row.from_qc})
 

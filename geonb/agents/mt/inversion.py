@@ -1,5 +1,6 @@
 """The agent that inverts each MT station for a smooth layered earth."""
 
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator
@@ -10,6 +11,7 @@ from geonb.agents.mt.edits import (
     check_flags,
     edits_in_force,
     flag_codes,
+    whole_rejections,
 )
 from geonb.agents.mt.inversion_card import Job, outcome, proposal_text
 from geonb.agents.mt.loading import survey_of
@@ -82,6 +84,7 @@ class Inv1DAgent(GatedAgent):
         terms = {
             "edits": edits.to_rows(),
             "depths": depths.tolist(),
+            "components": {each.station: each.component for each in job.soundings},
             "proposed_edits": (proposed or Edits()).to_rows(),
             "fingerprints": sites.fingerprints(),
         }
@@ -99,7 +102,7 @@ class Inv1DAgent(GatedAgent):
 
     def run(self, inputs: dict[str, Any], settings: Inv1DSettings) -> AgentResult:
         terms = inputs.get("terms") or self.propose(inputs, settings).terms
-        job = _job(self._data(inputs)[0], read_edits(terms["edits"]), settings)
+        job = _job(self._data(inputs)[0], read_edits(terms["edits"]), settings, terms["components"])
         long = estimate_seconds(job.soundings, terms["depths"]) > _SECONDS_WORTH_PROCESSES
         inversion = invert_soundings(
             job.soundings,
@@ -135,17 +138,24 @@ class Inv1DAgent(GatedAgent):
         return sites, None if proposed is None else read_edits(proposed)
 
 
-def _job(sites: Sites, edits: Edits, settings: Inv1DSettings) -> Job:
+def _job(
+    sites: Sites, edits: Edits, settings: Inv1DSettings, approved: dict[str, str] | None = None
+) -> Job:
+    """The data to invert. `approved` gives each station's component, whatever auto picks now."""
     edited = apply_edits(sites, edits)
     corrected = apply_edits(sites, Edits(tuple(r for r in edits if r.action not in SELECTIONS)))
-    soundings = soundings_for(
-        edited,
-        component=settings.component,
+    left_out = whole_rejections(edited, edits)
+    curves = partial(
+        soundings_for,
         error_floor=settings.error_floor,
         period_range=settings.period_range or (None, None),
         original=corrected,
     )
-    return Job(corrected, edited, edits, soundings)
+    soundings = curves([s for s in edited if s.name not in left_out], component=settings.component)
+    for index, each in enumerate(soundings):
+        if approved and (component := approved[each.station]) != each.component:
+            (soundings[index],) = curves([edited[each.station]], component=component)
+    return Job(corrected, edited, edits, soundings, left_out)
 
 
 def _matches(sites: Sites, pattern: str) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geonb.agents.mt.edits import is_reviewed_copy
 from geonb.agents.mt.loading import notices
@@ -30,29 +31,14 @@ class Job:
     corrected: Sites  # with the edits' corrections
     edited: Sites  # and with their rejections
     edits: Edits
-    soundings: list[Sounding]
-
-    @property
-    def left_out(self) -> dict[str, str]:
-        """The reason for each station that the edits reject whole."""
-        return {
-            row.target: row.reason or "rejected by the edits"
-            for row in self.edits
-            if row.is_whole_rejection
-            and row.target in self.edited.names
-            and not self.edited[row.target].components
-        }
-
-    @property
-    def wanted(self) -> list[Sounding]:
-        left_out = self.left_out
-        return [each for each in self.soundings if each.station not in left_out]
+    soundings: list[Sounding]  # of the stations that are not left out
+    left_out: dict[str, str]  # the reason for each
 
     @property
     def periods(self) -> tuple[int, int]:
-        """How many are used, of how many that the wanted stations have in the range."""
-        wanted = self.wanted
-        return sum(s.periods_used for s in wanted), sum(s.periods_available for s in wanted)
+        """How many are used, of how many that those stations have in the range."""
+        used = sum(each.periods_used for each in self.soundings)
+        return used, sum(each.periods_available for each in self.soundings)
 
 
 def proposal_text(
@@ -130,19 +116,17 @@ def _edits_text(job: Job, settings: Any, proposed: Edits | None) -> str:
 
 def _not_inverted(job: Job) -> list[str]:
     lines = [
-        f"{each.station} gets no model: {each.problem}." for each in job.wanted if each.problem
+        f"{each.station} gets no model: {each.problem}." for each in job.soundings if each.problem
     ]
     remedy = "Restore data in the edits, change the period range or component, or leave it out"
     return [Notice("\n".join(lines), remedy)] if lines else []
 
 
 def outcome(job: Job, inversion: Inversion1D, target_rms: float) -> AgentResult:
-    table, left_out = inversion.stations.copy(), job.left_out
-    out = table["station"].isin(left_out)
-    table.loc[out, "reason"] = [f"left out: {left_out[name]}" for name in table["station"][out]]
+    table, left_out = inversion.stations, job.left_out
     inverted = table[table["rms"].notna()]
     used, available = job.periods
-    fitted, wanted = int(table["fitted"].sum()), int((~out).sum())
+    fitted, wanted = int(table["fitted"].sum()), len(table)
     depth = inverted["depth_of_investigation"]
     reach = f"{length(depth.min())} to {length(depth.max())}"
     summary = (
@@ -159,7 +143,7 @@ def outcome(job: Job, inversion: Inversion1D, target_rms: float) -> AgentResult:
         *_misfits(inverted[~inverted["fitted"]], target_rms),
         *(
             Notice(f"{row.station!s}: {row.reason!s}", "Look at its data")
-            for row in table[table["rms"].isna() & ~out].itertuples()
+            for row in table[table["rms"].isna()].itertuples()
             if row.station in {each.station for each in job.soundings if each.invertible}
         ),
     ]
@@ -181,7 +165,7 @@ def outcome(job: Job, inversion: Inversion1D, target_rms: float) -> AgentResult:
         ),
     ]
     status: Status = "needs_review" if warnings else "success"
-    figures = _figures(inversion, table)
+    figures = _figures(inversion)
     return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
 
 
@@ -200,18 +184,18 @@ def _open_faults(job: Job, inverted: list[str]) -> list[Finding]:
     return faults
 
 
-def _misfits(rows: Any, target_rms: float) -> list[str]:
+def _misfits(rows: pd.DataFrame, target_rms: float) -> list[str]:
     lines = [
-        f"{row.station} cannot be fitted to RMS {target_rms:g} (it reaches {row.rms:.2f}): "
-        f"{row.reason}."
+        f"{row.station!s} cannot be fitted to RMS {target_rms:g} (it reaches {row.rms:.2f}): "
+        f"{row.reason!s}."
         for row in rows.sort_values("rms", ascending=False).itertuples()
     ]
     remedy = "Look at the Fit figure. Reject bands that misfit, or raise the floor if data scatter"
     return [Notice("\n".join(lines), remedy)] if lines else []
 
 
-def _figures(inversion: Inversion1D, table: Any) -> dict[str, ResultFigure]:
-    model, fit = inversion.model, inversion.fit
+def _figures(inversion: Inversion1D) -> dict[str, ResultFigure]:
+    model, fit, table = inversion.model, inversion.fit, inversion.stations
     figures = {
         "section": ResultFigure(
             section_figure,

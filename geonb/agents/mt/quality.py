@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from geonb.agents.mt.edits import DataSettings, edits_in_force
+from geonb.agents.mt.edits import DataSettings, edits_in_force, whole_rejections
 from geonb.agents.mt.loading import notices, status_of, survey_of
 from geonb.agents.pages import paged
 from geonb.display.words import count, number, percent
@@ -52,9 +52,8 @@ class DataQCAgent(DeclaredAgent):
     def run(self, inputs: dict[str, Any], settings: QCSettings) -> AgentResult:
         as_read = survey_of(self.require(inputs, *self.inputs))
         given, set_aside = edits_in_force(as_read, None, settings)
-        left_out = [row.target for row in given if row.is_whole_rejection and row.target != "*"]
         sites = apply_edits(as_read, given)
-        sites = sites.drop([name for name in left_out if not sites[name].components])
+        sites = sites.drop(whole_rejections(sites, given))
         sites = sites.select(period_range=settings.period_range)
         limits = settings.model_dump(exclude=set(DataSettings.model_fields))
         report = check_survey(sites, **limits)
@@ -87,8 +86,8 @@ class DataQCAgent(DeclaredAgent):
 def _summary(report: QualityReport) -> str:
     n = report.counts
     corrections = sum(row.action != "reject" for row in report.edits)
-    proposals = [f"rejecting {count(n['rejected'], 'datum', 'data')}"] if n["rejected"] else []
-    proposals += [count(corrections, "correction")] if corrections else []
+    counts = {"correction": corrections, "rejection": n["rejected"]}
+    proposals = [count(total, kind) for kind, total in counts.items() if total]
     return (
         f"Checked {count(n['stations'], 'station')}: {n['flagged']:,} of {n['data']:,} data are "
         f"flagged, and {n['tensors_out_of_quadrant']:,} of {n['tensors']:,} tensors have a phase "

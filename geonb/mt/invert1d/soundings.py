@@ -12,6 +12,7 @@ from geonb.mt.sites import MU_0, Complex, Floats, Site
 
 COMPONENTS = ("det", "xy", "yx")
 LEAST_PERIODS = 3
+_MOST_CANCELLATION = 10.0
 RHO, PHASE = "log10_apparent_resistivity", "phase"
 
 Mask = NDArray[np.bool_]
@@ -117,8 +118,10 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     period = site.period
     component = "det" if asked == "auto" else asked
     z, error = _curve(site, component)
-    if asked == "auto" and np.isfinite(z[in_range]).sum() < LEAST_PERIODS:
-        component = _fullest(site, original, in_range)
+    too_few = np.isfinite(z[in_range]).sum() < LEAST_PERIODS
+    singular = component == "det" and not too_few and _cancels(site.z[in_range], z[in_range])
+    if asked == "auto" and (too_few or singular):
+        component = _fullest(site, original, in_range, ("xy", "yx") if singular else COMPONENTS)
         z, error = _curve(site, component)
     kept = np.isfinite(z) & in_range
     if original is not site:
@@ -127,7 +130,12 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     rows = np.flatnonzero(np.isfinite(z) & in_range)
 
     notes = []
-    if asked == "auto" and component != "det":
+    if singular:
+        notes.append(
+            f"{component} is used; the tensor is nearly singular, as under strong distortion, so "
+            "its determinant is mostly noise and any resistivity may be shifted"
+        )
+    elif asked == "auto" and component != "det":
         notes.append(f"only {component} is used, as too few periods have both xy and yx")
     if component == "det" and (bare := int((kept & ~np.isfinite(_diagonal_product(site))).sum())):
         notes.append(
@@ -156,14 +164,20 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     )  # fmt: skip
 
 
-def _fullest(site: Site, original: Site, in_range: Mask) -> str:
+def _cancels(z: Complex, root: Complex) -> bool:
+    """Whether the determinant's two products typically cancel, which magnifies their errors."""
+    products = np.abs(z[:, 0, 1] * z[:, 1, 0]) + np.nan_to_num(np.abs(z[:, 0, 0] * z[:, 1, 1]))
+    return bool(np.nanmedian(products / np.abs(root) ** 2) > _MOST_CANCELLATION)
+
+
+def _fullest(site: Site, original: Site, in_range: Mask, choices: tuple[str, ...]) -> str:
     """The component with the most data left, or failing that the most that it ever had."""
 
     def count(source: Site, component: str) -> int:
         return int((np.isfinite(_curve(source, component)[0]) & in_range).sum())
 
     return max(
-        COMPONENTS,
+        choices,
         key=lambda name: (
             count(site, name),
             count(original, name),

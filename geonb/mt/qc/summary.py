@@ -83,7 +83,7 @@ def flag_findings(flags: pd.DataFrame, stations: pd.DataFrame) -> Iterator[Findi
             rejected = int(rows.rejected.sum())
             whole = "all" if rejected > 1 else "it"
             share = whole if rejected == len(rows) else f"{rejected:,}" if rejected else "none"
-            message += f" On this ground, {share} would be rejected."
+            message += f" For this reason, {share} would be rejected."
         serious = code == "near_field" or (code != "missing" and len(rows) >= _WIDESPREAD * data)
         yield _about("warning" if serious else "info", code, names, message, remedy)
     poor = stations[stations.verdict.isin(["poor", "unusable"]) & (stations.data > 0)]
