@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from pydantic import Field, PrivateAttr
+from pydantic import Field, PrivateAttr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from geonb.errors import OverBudgetError
+from geonb.errors import OverBudgetError, SettingsError
 
 
 class Config(BaseSettings):
@@ -76,10 +76,19 @@ class Config(BaseSettings):
 
     def reset(self) -> None:
         """Read the environment again, and forget assignments and spending."""
-        fresh = Config()
+        fresh = _from_environment()
         for name in Config.model_fields:
             setattr(self, name, getattr(fresh, name))
         self._spent_usd = 0.0
 
 
-AGENT_CONFIG = Config()
+def _from_environment() -> Config:
+    try:
+        return Config()
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = f"GEONB_{first['loc'][0]}".upper()
+        raise SettingsError(f"{name} cannot be {first['input']!r}", first["msg"]) from None
+
+
+AGENT_CONFIG = _from_environment()

@@ -14,11 +14,12 @@ from geonb.agents.wording import WORDING
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
+from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder, workspace
-from geonb.workflow.plan import ignored_notice
-from geonb.workflow.registry import workflows
+from geonb.workflow.options import kind_of
+from geonb.workflow.registry import Workflow, workflows
 from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.runs import chain_of
 from geonb.workflow.wording import Wording
@@ -68,15 +69,15 @@ def answer(
     stated = dict(reading.settings)
     if reading.period_range:
         stated["period_range"] = reading.period_range
-    if after is not None and source is not after and workflow in workflows():
-        stated = inherited(after, workflows()[workflow]) | stated
+    if after is not None and workflow in workflows():
+        stated = _followed_up(after, workflows()[workflow], source, stated)
     steps = [step.name for step in workflows()[workflow].steps] if workflow in workflows() else []
     call = replace(
         call,
         output_dir=call.output_dir or reading.output_dir,
         exclude_steps=[*call.exclude_steps, *(s for s in reading.exclude_steps if s in steps)],
         request=request.strip(),
-        ignored=reading.ignored,
+        notes=_ignored(reading),
     )
     general = reading.workflow == ANY_INVERSION
     result = submit(ANY_INVERSION if general else workflow, source, stated | dict(settings), call)
@@ -94,7 +95,7 @@ class ContextInputAgent(DeclaredAgent):
         config = _config(reading)
         if not config["workflow"]:
             return _question(reading.question, config)
-        warnings: list[str] = [ignored_notice(reading.ignored)] if reading.ignored else []
+        warnings: list[str] = list(_ignored(reading))
         if config["workflow"] not in workflows():
             warnings.append(Notice("This version of geonb cannot run it", "See `geonb list`"))
         if reading.data_path and not os.path.exists(reading.data_path):  # noqa: PTH110, never raises
@@ -115,9 +116,24 @@ class WorkflowOrchestratorAgent(BaseAgent):
         options = {name: value for name, value in input_data.items() if name != "request"}
         source = options.pop("data_path", None)
         result = attempt(lambda: ask(self.require(input_data, "request"), source, **options))
-        if (plan := result.plan) and result.state != "preview":
-            _keep_in(result, lambda: {"coordinator": chain_of(plan), "result": _copy_of(result)})
+        _keep_in(result, lambda: _chain_and_result(result))
         return result
+
+
+def _followed_up(after: AgentResult, workflow: Workflow, source: Any, stated: Json) -> Json:
+    """The parent's settings with the stated ones. Stations and edits stay with their survey."""
+    fields, before = workflow.settings_model().model_fields, inherited(after, workflow)
+    files = after.plan.source if after.plan and after.plan.on_disk else None
+    if source is not after and not (isinstance(source, str | Path) and [absolute(source)] == files):
+        before = {n: v for n, v in before.items() if kind_of(fields[n]) not in ("names", "table")}
+    left_out = [*before.get("exclude_stations", ()), *stated.get("exclude_stations", ())]
+    return before | stated | ({"exclude_stations": left_out} if left_out else {})
+
+
+def _ignored(reading: Reading) -> tuple[Notice, ...]:
+    if not (quoted := ", ".join(f"“{fragment}”" for fragment in reading.ignored)):
+        return ()
+    return (Notice(f"Not used from the request: {quoted}", "Reword it, or give it as an option"),)
 
 
 def _keep_in(result: AgentResult, extras: Callable[[], Json]) -> None:
@@ -127,10 +143,13 @@ def _keep_in(result: AgentResult, extras: Callable[[], Json]) -> None:
         result.pending.on_finish.append(lambda finished: _keep_in(finished, extras))
 
 
-def _copy_of(result: AgentResult) -> AgentResult:
+def _chain_and_result(result: AgentResult) -> Json:
+    """Nothing until the run has finished, since a chain in a person's hands meets no gate."""
+    if not (result.plan and result.state == "finished"):
+        return {}
     twin = copy.copy(result)
     twin.data = dict(result.data)
-    return twin
+    return {"coordinator": chain_of(result.plan), "result": twin}
 
 
 def _wordings() -> dict[str, Wording]:

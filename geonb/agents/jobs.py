@@ -11,7 +11,7 @@ from geonb.errors import GeonbError, SettingsError, suggest
 from geonb.workflow.plan import Plan, make_plan
 from geonb.workflow.progress import Observer
 from geonb.workflow.registry import Workflow, workflows
-from geonb.workflow.result import AgentResult, failure_from
+from geonb.workflow.result import AgentResult, Notice, failure_from
 from geonb.workflow.runs import preview_plan, run_plan
 
 if TYPE_CHECKING:
@@ -32,14 +32,15 @@ class Call:
     observer: Observer | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
     request: str | None = None
-    ignored: Sequence[str] = ()
+    notes: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
         for name in ("approve", "dry_run"):  # a notebook parameter "false" would count as true
             if not isinstance(value := getattr(self, name), bool):
                 raise SettingsError(f"{name} cannot be {value!r}", "Give True or False")
-        if isinstance(self.exclude_steps, str):
-            object.__setattr__(self, "exclude_steps", self.exclude_steps.replace(",", " ").split())
+        steps = self.exclude_steps or ()
+        steps = steps.replace(",", " ").split() if isinstance(steps, str) else steps
+        object.__setattr__(self, "exclude_steps", steps)
 
 
 def read(path: Any) -> "Sites":
@@ -114,9 +115,14 @@ def available(name: str) -> Workflow:
 
 
 def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
+    notes = list(call.notes)
     if isinstance(source, AgentResult) and "result" not in workflow.steps[0].needs:
-        settings = inherited(source, workflow) | settings
-        source = _data_of(source)
+        settings, earlier = inherited(source, workflow) | settings, source.plan
+        if earlier and earlier.on_disk and _unchanged(earlier):
+            source = earlier.source
+        else:
+            source = source["sites"]
+            notes += [_outdated(earlier)] if earlier and earlier.on_disk else []
     elif isinstance(source, AgentResult) and source.run_dir:
         source = source.run_dir
     plan = make_plan(
@@ -127,7 +133,7 @@ def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call)
         output_dir=call.output_dir,
         read_inputs=not call.dry_run,
     )
-    return replace(plan, request=call.request, ignored=tuple(call.ignored))
+    return replace(plan, request=call.request, notes=tuple(notes))
 
 
 def inherited(earlier: AgentResult, workflow: Workflow) -> dict[str, Any]:
@@ -139,12 +145,16 @@ def inherited(earlier: AgentResult, workflow: Workflow) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if name in taken}
 
 
-def _data_of(earlier: AgentResult) -> Any:
-    """The files of an earlier result if they are as they were, and else the data it kept."""
-    plan = earlier.plan
+def _unchanged(plan: Plan) -> bool:
     try:
-        if plan and plan.on_disk and not (plan.inputs and plan.changed_inputs()):
-            return plan.source
+        return not (plan.inputs and plan.changed_inputs())
     except GeonbError:  # the files have gone
-        pass
-    return earlier["sites"]
+        return False
+
+
+def _outdated(plan: Plan) -> Notice:
+    return Notice(
+        f"{plan.label} has changed or gone since the earlier result, so the data that it kept "
+        "are used",
+        "To use the files as they are now, name their path",
+    )

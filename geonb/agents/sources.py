@@ -1,6 +1,7 @@
 """A word that names data: a path, or a variable holding a path, a survey or a result."""
 
 import os
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,13 +18,13 @@ def variable(name: str, variables: Mapping[str, Any]) -> Any:
 
 def expand(word: str, variables: Mapping[str, Any]) -> Any:
     """The value of `$name` or `{name}`, which may start a path. Any other word is itself."""
-    head, slash, rest = word.partition("/")
+    head, *rest = re.split(r"[/\\]", word, maxsplit=1)
     name = head[1:] if head[:1] == "$" else head
     name = name[1:-1] if name[:1] + name[-1:] == "{}" else name
     if name == head or not name.isidentifier():
         return word
     value = variable(name, variables)
-    return f"{value}/{rest}" if slash else value
+    return f"{value}/{rest[0]}" if rest else value
 
 
 def is_source(word: str, variables: Mapping[str, Any]) -> bool:

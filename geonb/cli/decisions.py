@@ -34,7 +34,7 @@ def approve(digest: str | None, allow_variations: bool, as_json: bool, **given: 
         say(json.dumps(waiting, indent=1) if as_json else "\n\n".join(told) or "Nothing waits.")
         return
     decision = store.find(digest)
-    if decision["decision"] != "approved":
+    if decision["decision"] != "approved" or not store.approval(decision["digest"]):
         pending = reach_gate(decision)
         decision = pending.record_approval(changes, _SURFACE, allow_variations=allow_variations)
     elif changes or allow_variations:

@@ -106,3 +106,13 @@ def decision_text(decision: Json) -> str:
     verb = decision["decision"].capitalize() + (" in advance" if decision["in_advance"] else "")
     allowing = ", allowing variations" if decision["allow_variations"] else ""
     return f"{verb} by {decision['by']}{allowing}, {when}, through {decision['surface']}"
+
+
+def waiting_text(pending: Json) -> str:
+    """What to tell an unattended run that has reached the gate."""
+    changed = f" Since the last approval, {listing(pending['changed'])}." * bool(pending["changed"])
+    return (
+        f"This run needs approval, and nobody is here to ask.{changed} {pending['headline']} "
+        f"Approve it in JupyterLab, or run `{pending['command']}` in the notebook's folder; "
+        "then run the notebook again."
+    )

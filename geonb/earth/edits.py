@@ -51,6 +51,7 @@ class Edits:
     rows: tuple[Edit, ...] = ()
     key: str = "station"  # heading of the target column
     axis: str = "period"  # the range columns are headed <axis>_min and <axis>_max
+    whole: bool = True  # the whole list, with origins; if not, a person's additions to QC's
 
     file_names: ClassVar[tuple[str, ...]] = ("edits.csv",)
     is_table: ClassVar[bool] = True  # cards show it as one
@@ -64,11 +65,12 @@ class Edits:
     @property
     def columns(self) -> list[str]:
         ends = [f"{self.axis}_min", f"{self.axis}_max"]
-        return ["action", self.key, "component", *ends, "value", "reason", "origin"]
+        origin = ["origin"] if self.whole else []
+        return ["action", self.key, "component", *ends, "value", "reason", *origin]
 
     def to_rows(self) -> list[dict[str, Any]]:
         """The rows as JSON, which `read_edits` reads back."""
-        return [dict(zip(self.columns, astuple(row), strict=True)) for row in self.rows]
+        return [dict(zip(self.columns, astuple(row), strict=False)) for row in self.rows]
 
     def to_frame(self) -> pd.DataFrame:
         table = pd.DataFrame(self.to_rows(), columns=self.columns)
@@ -102,7 +104,9 @@ def read_edits(source: Any, key: str = "station", axis: str = "period") -> Edits
         return parse_edits(read_text(Path(source)), Path(source), key, axis)
     if isinstance(source, list | tuple):
         if all(isinstance(row, Edit) for row in source):
-            return Edits(tuple(source), key, axis)
+            return Edits(tuple(source), key, axis, not source or any(r.from_qc for r in source))
+        if not all(isinstance(row, dict) for row in source):
+            raise GeonbError("The edits are not a list of rows", "Give a dict for each row")
         source = pd.DataFrame(list(source))
     if not isinstance(source, pd.DataFrame):
         raise GeonbError(
@@ -114,8 +118,8 @@ def read_edits(source: Any, key: str = "station", axis: str = "period") -> Edits
 def parse_edits(text: str, path: Path, key: str = "station", axis: str = "period") -> Edits:
     """Edits from the text of a table. `path` names it in errors."""
     columns = Edits((), key, axis).columns
-    rows = parse_table(text, path, columns[:2], [*columns[2:], "version"])
-    return Edits(tuple(_edit(row, key, axis) for row in rows), key, axis)
+    header, rows = parse_table(text, path, columns[:2], [*columns[2:], "version"])
+    return Edits(tuple(_edit(row, key, axis) for row in rows), key, axis, "origin" in header)
 
 
 def _edit(row: Row, key: str, axis: str) -> Edit:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def absolute(path: str | os.PathLike[str]) -> Path:
     """Without `~` or `..`. Links stay, so that a linked data folder keeps its name."""
-    return located(Path(path).expanduser(), Path.cwd())
+    return located(os.path.expanduser(path), Path.cwd())  # noqa: PTH111, leaves an unknown ~user
 
 
 def relative(path: Path, start: Path) -> str:

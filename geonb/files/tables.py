@@ -4,7 +4,7 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -74,8 +74,8 @@ class Row:
 
 def parse_table(
     text: str, path: Path, required: Collection[str], optional: Collection[str]
-) -> Iterator[Row]:
-    """The rows below the first line that names the `required` columns.
+) -> tuple[list[str], list[Row]]:
+    """The first line that names the `required` columns, and the rows below it.
 
     Titles above the header, empty rows, the separator and the header's letter case do not
     matter. An unknown column is an error, because a misspelt one would change the meaning.
@@ -89,6 +89,7 @@ def parse_table(
         if header.count(name) > 1:
             raise FormatError(path, start + 1, f"column {name!r} stands twice", "Remove one")
     reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    rows = []
     try:
         for raw in reader:
             cells = [cell.strip() for cell in raw]
@@ -99,11 +100,12 @@ def parse_table(
                     f"Put double quotes round text that holds {separator!r}",
                 )
             if any(cells) and [_column_name(cell) for cell in cells] != header:
-                yield row
+                rows.append(row)
     except csv.Error as error:
         raise FormatError(
             path, start + 1 + reader.line_num, f"the row is not CSV ({error})", "Check its quotes"
         ) from error
+    return header, rows
 
 
 def _column_name(heading: str) -> str:

@@ -58,7 +58,11 @@ class ApprovalControls:
 
     def changes(self) -> Json:
         """What the person has changed in the form. An emptied field means the default."""
-        changed = {n: f.value for n, f in self.fields.items() if f.value != self._initial[n]}
+        changed = {
+            n: f.value
+            for n, f in self.fields.items()
+            if f.value != self._initial[n] or self._rewritten(n)
+        }
         defaults = self.pending.model.model_fields
         return {
             name: (value.strip() or defaults[name].default)
@@ -66,6 +70,17 @@ class ApprovalControls:
             else list(value)
             for name, value in changed.items()
         }
+
+    def _rewritten(self, name: str) -> bool:
+        """Whether the field names a table whose file has been edited since the form was made."""
+        pending = self.pending
+        if kind_of(pending.model.model_fields[name]) != "table" or not self._initial[name]:
+            return False
+        try:
+            now = pending.modifications({name: self._initial[name]})[name]
+        except GeonbError:  # counted as a change, so that its error is shown
+            return True
+        return bool(now != (pending.requested | pending.carried)[name])
 
     def _field(self, name: str, value: Any) -> Any:
         member = self.pending.model.model_fields[name]

@@ -14,6 +14,7 @@ from geonb.agents.jobs import Call, submit
 from geonb.agents.sources import variable
 from geonb.display.card import render
 from geonb.display.text import printable
+from geonb.display.words import waiting_text
 from geonb.errors import ApprovalRequiredError, GeonbError, SettingsError
 from geonb.files.documents import Json
 from geonb.notebook.line import Line, parse_line
@@ -21,6 +22,7 @@ from geonb.settings import AGENT_CONFIG
 from geonb.workflow.options import as_options, declared_settings, quoted
 from geonb.workflow.plan import Plan
 from geonb.workflow.progress import Progress
+from geonb.workflow.record import pending_record
 from geonb.workflow.result import AgentResult, Stopped
 
 LAST_RESULT = "geonb_result"
@@ -145,13 +147,8 @@ def _assigned_name(shell: Any, magic: str, text: str) -> str | None:
 
 
 def _unattended_error(result: AgentResult) -> GeonbError:
-    if pending := result.pending:
-        why = f" Since the last approval, {'; '.join(pending.changed)}." if pending.changed else ""
-        return ApprovalRequiredError(
-            f"This run needs approval, and nobody is here to ask.{why} {pending.proposal.headline}",
-            f"Approve it in JupyterLab, or run `{pending.command}` in the notebook's folder; "
-            "then run the notebook again",
-        )
+    if result.pending:
+        return ApprovalRequiredError(waiting_text(pending_record(result.pending)))
     return GeonbError(result.error or result.summary, result.error_fix_hint or "")
 
 

@@ -10,13 +10,14 @@ import nbformat
 
 from geonb._version import __version__
 from geonb.display.card import render
-from geonb.display.words import STATE_LABELS, count, verdict
+from geonb.display.words import STATE_LABELS, count, verdict, waiting_text
+from geonb.files.digests import digest_json
 from geonb.files.documents import Json, checked, now
 from geonb.notebook.execution import execute, read_notebook, save_page
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.folders import REPLAY_VARIABLE, read_record
 from geonb.workflow.numbers import RELATIVE_TOLERANCE, ZERO_TOLERANCE, compare_numbers
-from geonb.workflow.plan import input_changes
+from geonb.workflow.plan import IN_MEMORY, input_changes
 from geonb.workflow.products import file_stem
 from geonb.workflow.record import MIME_TYPE
 from geonb.workflow.runs import list_runs
@@ -99,14 +100,7 @@ def replay(
     ran, error = execute(fresh, found.notebook, path.parent, env)
 
     runs = [record for run in sorted(folder.glob("runs/*")) if (record := read_record(run))]
-    for pending in filter(None, (record["pending"] for record in runs)):
-        changed = f" Since the last approval, {'; '.join(pending['changed'])}." * bool(
-            pending["changed"]
-        )
-        found.waiting.append(
-            f"A run waits for approval.{changed} {pending['headline']} Approve it in JupyterLab, "
-            f"or run `{pending['command']}` in the notebook's folder; then replay again."
-        )
+    found.waiting = [waiting_text(record["pending"]) for record in runs if record["pending"]]
     ended = [cell for cell in ran.cells if cell.metadata.get("papermill", {}).get("exception")]
     if error and not (found.waiting and error.startswith("ApprovalRequiredError")):
         where = f"Cell {ended[0].metadata.get(_NUMBER)}" if ended else "The notebook"
@@ -173,12 +167,13 @@ def _compare_cells(saved: Any, ran: Any, path: Path, found: Replay, *, complete:
 
 def _compare_with_runs(records: list[Json], workspace: Path, found: Replay) -> None:
     """Results that no cell had saved are compared with the workspace's run of the same job."""
-    earlier = {_job(run): run for _, run in list_runs(workspace) if run["state"] == "finished"}
+    finished = [run for _, run in list_runs(workspace) if run["state"] == "finished"]
+    earlier = {key: run for run in finished for key in (run["digest"], _job(run)) if key}
     for new in records:
         name = " of ".join(filter(None, [new["title"], new["source"]]))
         if new["state"] != "finished":
             continue
-        if old := earlier.get(_job(new)):
+        if old := earlier.get(new["digest"]) or earlier.get(_job(new)):
             found.compare(name, old, new)
         elif new["status"] == "failed":
             found.errors += [] if found.errors else [f"{name} failed. {new['summary']}"]
@@ -186,6 +181,8 @@ def _compare_with_runs(records: list[Json], workspace: Path, found: Replay) -> N
             found.notes.append(f"{name} has no saved numbers to compare with.")
 
 
-def _job(record: Json) -> str:
-    """What was asked for, apart from the data's bytes, whose change is drift."""
-    return repr([record["title"], record["source"], record["settings"], list(record["inputs"])])
+def _job(record: Json) -> str | None:
+    """What was asked for, apart from the data, whose change is drift. None if that is unknown."""
+    steps = [step["name"] for step in record["steps"] if step["name"] != "deliver"]
+    asked = [record["title"], record["source"], record["settings"], steps]
+    return None if record["source"] == IN_MEMORY else digest_json(asked)

@@ -11,8 +11,8 @@ from geonb.errors import GeonbError, SettingsError, suggest
 from geonb.files.documents import Json
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.declaration import Settings, validate
-from geonb.workflow.products import deliver_result
 from geonb.workflow.result import AgentResult, failure_from
+from geonb.workflow.shelves import deliver_result
 
 Consequence = Literal["inversion", "model", "training", "script", "overwrite", "spending"]
 
@@ -126,6 +126,14 @@ class GatedAgent(DeclaredAgent):
     def propose(self, inputs: dict[str, Any], settings: Any) -> Proposal | None:
         """What would be done, or None if nothing needs a decision."""
 
-    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> tuple[Json, list[str]]:
-        """Of a decision on other data: the settings to keep, and what no longer applies."""
-        return dict(earlier["modifications"]), []
+    def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
+        """Whether approved terms still mean the same, for inputs with the same bytes."""
+        return True
+
+    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> Json:
+        """The settings to keep from a decision on the data before they changed."""
+        return dict(earlier["modifications"])
+
+    def lapsed(self, earlier_terms: Json, terms: Json) -> list[str]:
+        """What was approved then and is not proposed now, in words."""
+        return []

@@ -12,6 +12,7 @@ from geonb.errors import GeonbError
 from geonb.files.digests import digest_bytes, digest_file, digest_json
 from geonb.files.documents import read_document, write_document
 from geonb.files.paths import located, relative
+from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import BaseAgent
 from geonb.workflow.products import figure_file, file_stem
 from geonb.workflow.result import AgentResult
@@ -29,7 +30,7 @@ def code_version() -> str:
     return digest_json([digest_file(path) for path in sources])
 
 
-def step_key(agent: BaseAgent, inputs: dict[str, Any]) -> str | None:
+def step_key(agent: BaseAgent, inputs: dict[str, Any], context: Any) -> str | None:
     """A digest of a step's code and inputs, or None if they cannot be told from others."""
     try:
         contents = {
@@ -37,7 +38,8 @@ def step_key(agent: BaseAgent, inputs: dict[str, Any]) -> str | None:
             for name, value in inputs.items()
             if name != "output_dir" and _names_files(value)
         }
-        return digest_json([code_version(), _code_of(agent), digest_value(inputs), contents])
+        given = digest_value([inputs, context, AGENT_CONFIG.encoding])
+        return digest_json([code_version(), _code_of(agent), given, contents])
     except (UnstorableError, GeonbError, OSError):
         return None
 
@@ -45,7 +47,13 @@ def step_key(agent: BaseAgent, inputs: dict[str, Any]) -> str | None:
 def agent_state(agent: BaseAgent) -> dict[str, str]:
     """A digest of each attribute. Those that a run leaves unchanged are the agent's settings."""
     state = dict.fromkeys(vars(agent), _UNKNOWN)
-    for name, value in vars(agent).items():
+    shared = {
+        name: [value.__defaults__, value.__kwdefaults__] if inspect.isfunction(value) else value
+        for base in reversed(type(agent).__mro__)
+        for name, value in vars(base).items()
+        if not name.startswith("__") and not base.__module__.startswith("geonb.")
+    }
+    for name, value in (shared | vars(agent)).items():
         with contextlib.suppress(UnstorableError):
             state[name] = digest_value(value)
     return state
@@ -56,6 +64,10 @@ class Checkpoints:
 
     def __init__(self, run_dir: Path) -> None:
         self.run_dir = run_dir
+
+    def products(self, step: str) -> Path:
+        """The step's own folder, so that no two steps write one file."""
+        return self.run_dir / "steps" / file_stem(step)
 
     def save(self, step: str, result: AgentResult, key: str | None, state: dict[str, str]) -> None:
         """Store a finished step. Raises UnstorableError if it holds an unknown type."""
@@ -98,7 +110,7 @@ class Checkpoints:
         return result
 
     def _paths(self, step: str) -> tuple[Path, Path]:
-        stem = self.run_dir / "steps" / file_stem(step)
+        stem = self.products(step)
         return stem.with_suffix(".json"), stem.with_suffix(".done.json")
 
 

@@ -23,7 +23,7 @@ class Decisions:
         self.decided, self.waiting = workspace / "approvals", workspace / "waiting"
 
     def latest(self, digest: str) -> Json | None:
-        """The decision in force, or None if there has been none."""
+        """The latest decision, or None if there has been none."""
         path = self.decided / f"{digest}.json"
         if not path.exists():
             return None
@@ -37,7 +37,12 @@ class Decisions:
 
     def approval(self, digest: str) -> Json | None:
         decision = self.latest(digest)
-        return decision if decision and decision["decision"] == "approved" else None
+        if not decision or decision["decision"] != "approved":
+            return None
+        if decision["covered_by"]:  # a variation stands only while its cover does
+            cover = self.latest(decision["covered_by"]) or {}
+            return decision if cover.get("id") == decision["cover_id"] else None
+        return decision
 
     def approvals(self) -> list[Json]:
         """Every approval in force, the latest first."""

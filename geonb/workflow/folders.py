@@ -63,10 +63,11 @@ def choose_run_folder(parent: Path, name: str, decision_id: str | None) -> Path:
 
 def save_record(result: AgentResult, journal_head: str) -> None:
     assert result.run_dir is not None
-    if result.state == "stopped" and result.plan and _completed(read_record(result.run_dir)):
-        return  # interrupting a second look at a finished run takes nothing away from it
+    record = result.to_record()
+    if result.plan and not _completed(record) and _completed(read_record(result.run_dir)):
+        return  # a second pass that ends early takes nothing away from a finished run
     extra = {"code": code_version(), "journal_head": journal_head, "saved": now()}
-    write_document(result.run_dir / RECORD, "result", result.to_record() | extra)
+    write_document(result.run_dir / RECORD, "result", record | extra)
 
 
 def _completed(record: Json | None) -> bool:

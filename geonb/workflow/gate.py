@@ -9,6 +9,7 @@ from geonb.files.digests import digest_json
 from geonb.files.documents import Json
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import GatedAgent, Proposal
+from geonb.workflow.checkpoints import Checkpoints
 from geonb.workflow.decisions import Decisions
 from geonb.workflow.declaration import trait
 from geonb.workflow.folders import journal_of
@@ -25,8 +26,16 @@ class Gate:
     """Stands before each step of one run of a plan."""
 
     def __init__(
-        self, plan: Plan, resume: Callable[[], AgentResult], *, approve: bool, surface: str
+        self,
+        plan: Plan,
+        resume: Callable[[], AgentResult],
+        *,
+        approve: bool,
+        surface: str,
+        hold_at: str | None = None,
     ) -> None:
+        """`hold_at` is a digest that must wait whatever covers it, for a person is deciding it."""
+        self.hold_at = hold_at
         self.plan, self.resume, self.in_advance, self.surface = plan, resume, approve, surface
         self.store = Decisions(plan.workspace)
         self.decisions: list[Json] = []
@@ -39,8 +48,8 @@ class Gate:
             return input_data
         inputs, settings = agent.split(input_data)
         leading = agent.consequence in APPROVABLE_IN_ADVANCE and not self.decisions
-        decision = self.store.approval(self.plan.digest) if leading else None
-        if decision is None:
+        decision = self._approval(self.plan.digest) if leading else None
+        if decision is None or not agent.terms_hold(decision["terms"], inputs):
             if (proposal := agent.propose(inputs, settings)) is None:
                 return input_data
             digest = self.plan.digest if leading else self._digest(step, proposal)
@@ -52,6 +61,8 @@ class Gate:
                 decision = self._as_variation(pending)
                 if decision is None:
                     self._carry_forward(pending, agent, inputs)
+            else:
+                decision = self._approval(digest)
             decision = decision or self._decide(pending)
         self._accept(decision, run_dir)
         return {**input_data, **decision["settings"], "terms": decision["terms"]}
@@ -65,7 +76,7 @@ class Gate:
         )
         digest = self._digest(step, proposal)
         pending = Pending(digest, "spending", step.name, proposal, self.plan, run_dir)
-        self._accept(self._decide(pending), run_dir)
+        self._accept(self._approval(digest) or self._decide(pending), run_dir)
 
     def hold(self, result: AgentResult) -> None:
         """Make `result` the waiting one, if a step waits."""
@@ -77,14 +88,17 @@ class Gate:
         result.warnings = list(dict.fromkeys([*result.warnings, *pending.proposal.warnings]))
         result.key_numbers = []
         result.data = pending.proposal.products | result.data | pending.proposal.products
-        result.files |= publish_values(pending.proposal.products, pending.run_dir / "proposal")
+        folder = Checkpoints(pending.run_dir).products(pending.step) / "proposal"
+        published = publish_values(pending.proposal.products, folder)
+        result.files |= {f"proposal/{name}": path for name, path in published.items()}
 
     def _digest(self, step: Step, proposal: Proposal) -> str:
         return digest_json([self.plan.digest, step.name, proposal.terms])
 
+    def _approval(self, digest: str) -> Json | None:
+        return None if digest == self.hold_at else self.store.approval(digest)
+
     def _decide(self, pending: Pending) -> Json:
-        if decision := self.store.approval(pending.digest):
-            return decision
         if self.in_advance and pending.consequence in APPROVABLE_IN_ADVANCE:
             return pending.record_approval({}, self.surface, in_advance=True)
         self.store.wait(pending.subject({}))
@@ -116,7 +130,7 @@ class Gate:
             return {name: value for name, value in settings.items() if name not in solver}
 
         subject = pending.subject({})
-        if self.store.latest(pending.digest):  # a person cancelled this very run
+        if self.hold_at or self.store.latest(pending.digest):  # this very run has a history
             return None
         for cover in self._earlier():
             if not cover["allow_variations"] or cover["inputs"] != subject["inputs"]:
@@ -128,7 +142,11 @@ class Gate:
             proposal = pending.preview(**changes)
             same_edits = proposal.terms.get("edits") == cover["terms"].get("edits")
             if same_edits and proposal.seconds <= AGENT_CONFIG.quick_run_seconds:
-                covered = {"covered_by": cover["digest"], "by": cover["by"]}
+                covered = {
+                    "covered_by": cover["digest"],
+                    "cover_id": cover["id"],
+                    "by": cover["by"],
+                }
                 return pending.record_approval(changes, self.surface, **covered)
         return None
 
@@ -136,11 +154,12 @@ class Gate:
         """Bring in what was approved for this survey before its data changed."""
         subject = pending.subject({})
         related = [each for each in self._earlier() if _same_survey(each, subject)]
-        if not related or related[0]["inputs"] == subject["inputs"]:
+        same_request = [each for each in related if each["request"] == subject["request"]]
+        earlier = next(iter(same_request or related), None)
+        if earlier is None or earlier["inputs"] == subject["inputs"]:
             return
-        earlier = next((e for e in related if e["request"] == subject["request"]), related[0])
-        kept, pending.lapsed = agent.carry_forward(earlier, inputs)
         pending.changed = input_changes(earlier["inputs"], self.plan.inputs)
+        kept = agent.carry_forward(earlier, inputs)
         for name, value in _still_wanted(kept, earlier["request"], subject["request"]).items():
             if value == pending.requested.get(name):
                 continue
@@ -149,11 +168,12 @@ class Gate:
                 pending.carried[name] = value
             except GeonbError as error:
                 pending.lapsed.append(f"{name}: {error.problem}")
+        pending.lapsed += agent.lapsed(earlier["terms"], pending.proposal.terms)
 
 
 def _still_wanted(modifications: Json, then: Json, now: Json) -> Json:
-    """The modifications whose setting the new request has not itself changed."""
-    return {k: v for k, v in modifications.items() if k not in now or now[k] == then.get(k)}
+    """The modifications whose setting the new request has not itself changed or removed."""
+    return {k: v for k, v in modifications.items() if now.get(k) == then.get(k)}
 
 
 def _same_survey(earlier: Json, subject: Json) -> bool:

@@ -1,5 +1,6 @@
 """Settings as options of a magic or a command, and back."""
 
+import itertools
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -9,10 +10,11 @@ import click
 import pandas as pd
 from pydantic.fields import FieldInfo
 
+from geonb.files.atomic import write_text
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json
 from geonb.files.paths import shown_path
-from geonb.files.tables import write_csv
+from geonb.files.tables import csv_text
 from geonb.workflow.declaration import trait
 from geonb.workflow.registry import workflows
 
@@ -106,13 +108,17 @@ def typed(value: Any, field: FieldInfo, workspace: Path) -> str:
         case "names":
             return ",".join(value)
         case "table":
-            path = workspace / "edits" / f"{digest_json(value)[:12]}.csv"
-            if not path.exists():
-                write_csv(
-                    pd.DataFrame(value, columns=None if value else ["action", "station"]), path
-                )
-            return shown_path(path)
+            return shown_path(_table_file(value, workspace / "edits"))
     return _exact(value)
+
+
+def _table_file(rows: list[Json], folder: Path) -> Path:
+    """A file that holds just these rows. One that a person has since changed is passed over."""
+    text = csv_text(pd.DataFrame(rows, columns=None if rows else ["action", "station", "origin"]))
+    paths = (folder / f"{digest_json(rows)[:8]}-{number}.csv" for number in itertools.count(1))
+    path = next(p for p in paths if not p.exists() or p.read_bytes() == text.encode())
+    write_text(path, text)
+    return path
 
 
 def _exact(number: float) -> str:

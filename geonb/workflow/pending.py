@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from geonb.errors import GeonbError, SettingsError
+from geonb.files.digests import digest_json
 from geonb.files.documents import Json
 from geonb.files.paths import relative
 from geonb.workflow.agent import Consequence, Proposal
@@ -36,6 +37,10 @@ class Pending:
     on_finish: list[Callable[[AgentResult], None]] = field(default_factory=list, init=False)
     result: AgentResult = field(init=False)
     decided: tuple[str, Json] | None = field(default=None, init=False)
+
+    def __post_init__(self) -> None:
+        self._store = Decisions(self.plan.workspace)
+        self._seen = self._store.latest(self.digest)
 
     def __repr__(self) -> str:
         return f"<Pending {self.digest[:SHORT_DIGEST]}: {self.proposal.headline}>"
@@ -70,7 +75,11 @@ class Pending:
             return self.result
         if self.decided:
             raise GeonbError("This has been decided already", "Run the request again to change it")
-        if verdict == "approve":
+        if not isinstance(allow_variations, bool):
+            raise SettingsError(f"allow_variations cannot be {allow_variations!r}", "Give a bool")
+        if (latest := self._store.latest(self.digest)) != self._seen:
+            self._check_agrees(latest, verdict, changes or {})
+        elif verdict == "approve":
             self.record_approval(changes or {}, surface, allow_variations=allow_variations)
         else:
             self._cancel(surface)
@@ -109,8 +118,7 @@ class Pending:
                 f"The data are no longer those on the card: {'; '.join(changed)}",
                 "Run the request again, and review the new card",
             )
-        decisions = Decisions(self.plan.workspace)
-        return decisions.record(self.subject(changes), "approved", surface, **details)
+        return self._store.record(self.subject(changes), "approved", surface, **details)
 
     def subject(self, changes: Json) -> Json:
         """What a decision with `changes` would be about."""
@@ -136,16 +144,29 @@ class Pending:
             "assumptions": proposal.assumptions,
         }
 
+    def _check_agrees(self, latest: Json | None, verdict: str, changes: Json) -> None:
+        """A card that has been overtaken can only act on the very approval that overtook it."""
+        approved = latest and latest["decision"] == "approved" and verdict == "approve"
+        if not (latest and approved and same_terms(latest, self.subject(changes))):
+            raise GeonbError(
+                "This was decided elsewhere after the card was drawn",
+                "Run the request again to see where it stands",
+            )
+
     def _cancel(self, surface: str) -> None:
-        decision = Decisions(self.plan.workspace).record(self.subject({}), "cancelled", surface)
+        decision = self._store.record(self.subject({}), "cancelled", surface)
         result = self.result
         result.state, result.status, result.pending = "cancelled", "failed", None
-        result.summary = result.error = f"Cancelled by {decision['by']}. Nothing more was run."
+        result.summary = result.error = f"Cancelled by {decision['by']}. Finished steps are kept."
         result.error_fix_hint = "Run it again to be asked again."
         result.decisions.append(decision)
         for entry in result["steps"]:
             entry["status"] = "cancelled" if entry["status"] == "waiting" else entry["status"]
         save_record(result, journal_decision(decision, self.run_dir)["hash"])
+
+
+def same_terms(one: Json, other: Json) -> bool:
+    return all(digest_json(one[key]) == digest_json(other[key]) for key in ("terms", "settings"))
 
 
 def journal_decision(decision: Json, run_dir: Path) -> Json:

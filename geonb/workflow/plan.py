@@ -18,6 +18,7 @@ from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.store import load_value, save_value
 
 PLAN = "plan.json"
+IN_MEMORY = "data in memory"
 _SOURCE = "source.json"
 
 
@@ -33,7 +34,7 @@ class Plan:
     exclude_steps: tuple[str, ...] = ()
     output_dir: Path | None = None
     request: str | None = None  # the words that it was read from
-    ignored: tuple[str, ...] = ()  # those of them that were not understood
+    notes: tuple[Notice, ...] = ()  # warnings about how it was understood
     workspace: Path = field(default_factory=workspace)
 
     @property
@@ -67,10 +68,6 @@ class Plan:
         taken = step.agent_class().settings.model_fields.keys() - set(step.without)
         return {name: value for name, value in self.settings.items() if name in taken}
 
-    @property
-    def warnings(self) -> list[str]:
-        return [ignored_notice(self.ignored)] if self.ignored else []
-
     def changed_inputs(self) -> list[str]:
         """How the data differ, now, from what was planned."""
         return input_changes(self.inputs, fingerprints(self.declared, self.source))
@@ -87,7 +84,7 @@ class Plan:
             "exclude_steps": list(self.exclude_steps),
             "output_dir": self.output_dir and relative(self.output_dir, run_dir),
             "request": self.request,
-            "ignored": list(self.ignored),
+            "notes": [[note.message, note.remedy] for note in self.notes],
             "workspace": relative(self.workspace, run_dir),
             "steps": [
                 {"name": s.name, "agent": s.agent_class().__name__, "settings": self.settings_of(s)}
@@ -95,11 +92,6 @@ class Plan:
             ],
         }
         write_document(run_dir / PLAN, "plan", content)
-
-
-def ignored_notice(fragments: Sequence[str]) -> Notice:
-    quoted = ", ".join(f"“{fragment}”" for fragment in fragments)
-    return Notice(f"Not used from the request: {quoted}", "Reword it, or give it as an option")
 
 
 def load_plan(run_dir: Path) -> Plan:
@@ -116,7 +108,7 @@ def load_plan(run_dir: Path) -> Plan:
         tuple(content["exclude_steps"]),
         content["output_dir"] and located(content["output_dir"], run_dir),
         content["request"],
-        tuple(content["ignored"]),
+        tuple(Notice(*note) for note in content["notes"]),
         located(content["workspace"], run_dir),
     )
 
@@ -131,7 +123,13 @@ def make_plan(
     read_inputs: bool = True,
 ) -> Plan:
     """Validate a request. A preview passes `read_inputs=False`, and touches no data."""
-    requested = canonical(workflow.settings_model(), settings)
+    model = workflow.settings_model()
+    requested = {
+        name: value
+        for name, value in canonical(model, settings).items()
+        # Saying "none" of what is none by default asks for nothing.
+        if (value, model.model_fields[name].default) not in [(None, None), ([], ())]
+    }
     skippable = [step.name for step in workflow.steps if step.skippable]
     for name in exclude_steps:
         if name not in skippable:
@@ -145,7 +143,7 @@ def make_plan(
     elif isinstance(source, AgentResult):
         label = source.plan.label if source.plan else source.title
     else:
-        label = "data in memory"
+        label = IN_MEMORY
     return Plan(
         workflow.name,
         source,

@@ -1,26 +1,20 @@
-"""A result's tables, figures and models as files, and their delivery to a user's folder."""
+"""A result's tables, figures and models as files."""
 
 import re
-import shutil
-import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
 import pandas as pd
 
-from geonb.errors import GeonbError
-from geonb.files.atomic import replacing, write_bytes, write_text
-from geonb.files.digests import digest_file
-from geonb.files.documents import read_document, write_document
+from geonb.files.atomic import write_bytes, write_text
 from geonb.files.tables import write_csv
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.progress import report_progress
-from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.result import AgentResult
 
-MANIFEST = ".geonb-delivered.json"
 _FIGURES_WORTH_PROCESSES = 10
 
 
@@ -84,56 +78,7 @@ def figure_file(key: str) -> str:
     return f"figures/{file_stem(key)}.png"
 
 
-def users_files(files: Mapping[str, Path], folder: Path) -> dict[str, str]:
-    """The files in `folder` that delivery would replace and geonb did not write as they are."""
-    if folder.exists() and not folder.is_dir():
-        raise GeonbError(f"{folder} is a file, not a folder", "Choose another output folder")
-    ours = _delivered(folder)
-    present = {name: digest_file(folder / name) for name in files if (folder / name).is_file()}
-    return {
-        name: digest
-        for name, digest in present.items()
-        if digest not in (ours.get(name), digest_file(files[name]))
-    }
-
-
-def deliver(files: Mapping[str, Path], folder: Path, keep: Collection[str] = ()) -> dict[str, Path]:
-    """Copy `files` into `folder`, except those named in `keep`."""
-    ours, delivered = _delivered(folder), {}
-    try:
-        for name in files.keys() - set(keep):
-            with replacing(folder / name) as scratch:
-                shutil.copyfile(files[name], scratch)
-            ours[name], delivered[name] = digest_file(folder / name), folder / name
-    finally:
-        if delivered:
-            write_document(folder / MANIFEST, "delivery", {"files": ours})
-    return dict(sorted(delivered.items()))
-
-
-def deliver_result(result: AgentResult, folder: Path) -> None:
-    """Write the products of an agent that was called directly, leaving users' files alone."""
-    with tempfile.TemporaryDirectory() as scratch:
-        files = publish(result, Path(scratch))
-        theirs = users_files(files, folder)
-        result.files |= deliver(files, folder.absolute(), keep=theirs)
-    if theirs:
-        result.status = "needs_review" if result else "failed"
-        result.warnings.append(
-            Notice(
-                f"{', '.join(theirs)} in {folder} came from elsewhere, and was not overwritten",
-                "Move it away, or choose another output_dir",
-            )
-        )
-    name_paths(result)
-
-
 def name_paths(result: AgentResult) -> None:
     """Give the result a `report_path`, if it has a report."""
     if "report.html" in result.files:
         result["report_path"] = result.files["report.html"]
-
-
-def _delivered(folder: Path) -> dict[str, str]:
-    path = folder / MANIFEST
-    return dict(read_document(path, "delivery")["files"]) if path.exists() else {}

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -112,7 +111,9 @@ def _tables(data: dict[str, Any], files: dict[str, str], most_rows: int) -> list
         if table.empty:
             continue
         shown = table.head(most_rows if len(table) <= 10 * most_rows else _LONG_TABLE_ROWS)
-        file = next((p for n, p in files.items() if Path(n).name == f"{file_stem(name)}.csv"), None)
+        stem = file_stem(name)
+        places = [f"proposal/{stem}.csv", f"tables/{stem}.csv", f"{stem}.csv"]
+        file = next(filter(None, map(files.get, places)), None)
         rows = json.loads(shown.to_json(orient="values", double_precision=15, default_handler=str))
         columns = [str(column) for column in table.columns]
         tables.append(

@@ -10,17 +10,18 @@ from geonb.errors import GeonbError
 from geonb.files.documents import Json, read_document
 from geonb.files.paths import absolute
 from geonb.workflow.checkpoints import Checkpoints
-from geonb.workflow.coordinator import AgentCoordinator, Run
+from geonb.workflow.coordinator import AgentCoordinator
 from geonb.workflow.decisions import Decisions
 from geonb.workflow.delivery import DeliveryAgent
 from geonb.workflow.folders import RECORD, choose_run_folder, read_record, runs_folder, workspace
 from geonb.workflow.gate import Gate
-from geonb.workflow.pending import Pending
+from geonb.workflow.pending import Pending, same_terms
 from geonb.workflow.plan import PLAN, Plan, load_plan
 from geonb.workflow.products import name_paths
 from geonb.workflow.progress import Observer
 from geonb.workflow.registry import StepSpec
 from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.runner import Run
 from geonb.workflow.steps import Step, combine
 
 
@@ -32,10 +33,14 @@ def chain_of(plan: Plan) -> AgentCoordinator:
         step = Step(spec.name, agent, input_fn, spec.description, spec.required, spec.settles)
         chain.steps.append(step)
     if folder := plan.output_dir:
+        where = {
+            "output_dir": folder,
+            "origin": {"source": plan.label, "workspace": plan.workspace},
+        }
         chain.add_step(
             "deliver",
             DeliveryAgent(),
-            input_fn=lambda results: {"workflow_results": results, "output_dir": folder},
+            input_fn=lambda results: {"workflow_results": results} | where,
             description="Copy the products to the output folder",
         )
     return chain
@@ -54,21 +59,26 @@ def _inputs(plan: Plan, spec: StepSpec, results: dict[str, AgentResult]) -> dict
 
 def preview_plan(plan: Plan) -> AgentResult:
     result = chain_of(plan).preview()
-    result.plan, result.warnings = plan, plan.warnings
+    result.plan, result.warnings = plan, list(plan.notes)
     return result
 
 
 def run_plan(
-    plan: Plan, *, approve: bool = False, surface: str = "python", observer: Observer | None = None
+    plan: Plan,
+    *,
+    approve: bool = False,
+    surface: str = "python",
+    observer: Observer | None = None,
+    hold_at: str | None = None,
 ) -> AgentResult:
     """Run to the end or to the gate. `approve` is a person's decision, given in advance."""
     resume: Callable[[], AgentResult] = partial(run_plan, plan, surface=surface, observer=observer)
     decision = Decisions(plan.workspace).approval(plan.digest)
     parent = runs_folder(plan.workspace)
     folder = choose_run_folder(parent, plan.folder_name, decision["id"] if decision else None)
-    plan.save(folder)
-    gate = Gate(plan, resume, approve=approve, surface=surface)
-    return Run(chain_of(plan), folder, {}, observer=observer, gate=gate).carry_out()
+    gate = Gate(plan, resume, approve=approve, surface=surface, hold_at=hold_at)
+    steps = chain_of(plan).steps
+    return Run(plan.declared.title, steps, folder, {}, observer=observer, gate=gate).carry_out()
 
 
 def reach_gate(waiting: Json) -> Pending:
@@ -79,9 +89,13 @@ def reach_gate(waiting: Json) -> Pending:
             f"The data are no longer those that were proposed: {'; '.join(changed)}",
             "Run the request again, and review the new proposal",
         )
-    result = run_plan(plan)
+    result = run_plan(plan, hold_at=waiting["digest"])
     if result.pending is None or result.pending.digest != waiting["digest"]:
         raise GeonbError(f"That run no longer waits for this decision. {result.summary}")
+    if not same_terms(waiting, result.pending.subject({})):
+        raise GeonbError(
+            "The proposal has changed since it was shown", "Review it with `geonb approve`"
+        )
     return result.pending
 
 
@@ -111,6 +125,7 @@ def open_run(run_dir: Path | str) -> AgentResult:
     result.warnings = [Notice(**warning) for warning in record["warnings"]]
     result.elapsed_seconds, result.run_dir = record["elapsed_seconds"], folder
     result.plan = load_plan(folder) if (folder / PLAN).exists() else None
+    result.files |= {name: folder / name for name in result.files if (folder / name).is_file()}
     name_paths(result)
     if record["pending"]:
         remedy = f"Run the request again, or `{record['pending']['command']}`"

@@ -124,3 +124,15 @@ def test_the_orchestrator_previews_then_goes_through_the_gate(line):
     result = WorkflowOrchestratorAgent().execute(given).pending.approve()
     assert result["workflow_type"] == "invert_1d" and result["result"]["rms"] <= 1
     assert isinstance(result["coordinator"], AgentCoordinator) and Path("out/report.html").exists()
+
+
+def test_stations_left_out_add_up_and_stay_with_their_survey(line):
+    first = geonb.ask("invert ./line without station SYN02, 8% floor")
+    more = geonb.ask("same again, and leave out station SYN04", after=first)
+    assert more.plan.settings["exclude_stations"] == ["SYN02", "SYN04"]
+    geonb.examples.mt_profile("other", stations=5, seed=1)
+    assert geonb.ask("the same for ./other", after=first).plan.settings == {"error_floor": 0.08}
+
+
+def test_a_waiting_orchestrator_hands_out_no_chain(line):
+    assert "coordinator" not in WorkflowOrchestratorAgent().execute({"request": "invert ./line"})

@@ -1,5 +1,6 @@
 """From a folder of EDI files to a report, through the Python interface."""
 
+import re
 import shutil
 from dataclasses import replace
 from pathlib import Path
@@ -206,3 +207,94 @@ def test_an_earlier_result_gives_its_data_and_settings(line):
     checked = geonb.qc(line, period_range=(None, 1))
     result = geonb.invert(checked)
     assert result.pending.digest == geonb.invert(line, period_range=(None, 1)).pending.digest
+
+
+def test_every_step_is_reused_on_a_survey_with_faults():
+    folder = geonb.examples.mt_profile()
+    first = geonb.invert(folder).pending.approve(exclude_stations="SYN02")
+    assert [step["reused"] for step in first["steps"]] == [True, True, False, False]
+    assert all(step["reused"] for step in geonb.invert(folder)["steps"])
+    assert "left out on request" in (first.run_dir / "edits.csv").read_text()
+
+
+def test_files_changed_in_a_run_folder_are_never_lost(line):
+    folder = geonb.invert(line, approve=True).run_dir
+    model = (folder / "model.csv").read_text()
+    for name in ("edits.csv", "model.csv"):
+        (folder / name).write_text("mine")
+    assert len(geonb.invert(line).warnings) == 2
+    assert (folder / "edits.csv").read_text() == next(folder.glob("model-*")).read_text() == "mine"
+    assert (folder / "model.csv").read_text() == model
+
+
+def test_each_job_on_changed_data_gets_its_own_carry_forward(line):
+    halve = [{"action": "scale", "station": "SYN02", "value": 0.5}]
+    for layers in (30, 40):
+        geonb.invert(line, edits=halve, layers=layers).pending.approve(exclude_stations="SYN03")
+    rewrite(line / "SYN02.edi", z=lambda z: z / 2)
+    for layers in (30, 40):
+        result = geonb.invert(line, edits=halve, layers=layers).pending.approve()
+        assert [row.effect[:2] for row in result["edits"]] == [("reject", "SYN03")]
+
+
+def test_an_option_dropped_from_the_request_is_not_carried_forward(line):
+    geonb.invert(line, exclude_stations="SYN02", approve=True)
+    rewrite(line / "SYN02.edi", elevation=lambda metres: metres + 1)
+    assert len(geonb.invert(line, approve=True)["stations"]) == 5
+
+
+def test_rows_deleted_from_qcs_table_stay_deleted():
+    folder = geonb.examples.mt_profile()
+    waiting = geonb.invert(folder)
+    kept = [row for row in waiting["edits"].to_rows() if row["action"] == "conjugate"]
+    waiting.pending.approve(edits=[*kept, {"action": "reject", "station": "SYN01"}])
+    rewrite(folder / f"{kept[0]['station']}.edi", z=np.conj)
+    assert [row.effect[:2] for row in geonb.invert(folder)["edits"]] == [("reject", "SYN01")]
+
+
+def test_a_persons_gain_does_not_displace_qcs_correction_of_units(line):
+    rewrite(line / "SYN02.edi", z=lambda z: z * 1000, z_error=lambda e: e * 1000)
+    mine = [{"action": "scale", "station": "SYN02", "component": "ex", "value": 0.9}]
+    assert [row.value for row in geonb.invert(line, edits=mine)["edits"]] == [0.001, 0.9]
+
+
+def test_an_approval_lapses_when_renamed_files_rename_its_stations(line):
+    for path in files(line):
+        path.write_text(re.sub(r".*(DATAID|SECTID).*\n", "", path.read_text()))
+    geonb.invert(line).pending.approve(exclude_stations="SYN02")
+    for path in reversed(files(line)):
+        path.rename(path.with_stem(f"SYN0{int(path.stem[-1]) + 1}"))
+    assert "SYN06.edi is new" in geonb.invert(line).pending.changed
+
+
+def test_another_surveys_products_and_another_folder_each_need_a_decision(line):
+    geonb.qc(line, output_dir="out")
+    assert geonb.qc(line / "SYN01.edi", output_dir="out").pending.consequence == "overwrite"
+    for folder in map(Path, ["a", "b"]):
+        folder.mkdir()
+        (folder / "edits.csv").write_text("mine")
+        assert geonb.qc(line, output_dir=folder).pending.approve().status == "success"
+
+
+def test_a_replay_replaces_nothing_in_an_output_folder(line, monkeypatch):
+    geonb.qc(line, output_dir="out")
+    report = Path("out/report.html").read_text()
+    Path("out/edits.csv").unlink()
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    geonb.qc(line, period_range=(1, 10), output_dir="out")
+    assert Path("out/report.html").read_text() == report and Path("out/edits.csv").exists()
+
+
+def test_a_result_whose_files_have_changed_gives_its_own_data_with_a_warning(line):
+    checked = geonb.qc(line)
+    files(line)[0].unlink()
+    again = geonb.qc(checked)
+    assert again["n_stations"] == 5 and "has changed or gone" in again.warnings[0]
+
+
+def test_another_encoding_reads_the_files_again(line):
+    path = files(line)[0]
+    path.write_bytes(path.read_text().replace("SYN01", "Точка").encode("cp1251"))
+    geonb.qc(line)
+    geonb.AGENT_CONFIG.encoding = "cp1251"
+    assert "Точка" in geonb.qc(line)["sites"]

@@ -87,3 +87,11 @@ def test_a_file_that_is_no_notebook_is_named():
 def test_the_agents_package_runs_the_same_command():
     command = [sys.executable, "-m", "geonb.agents", "list"]
     assert "invert_1d" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+def test_the_proposed_table_can_be_changed_in_place_and_approved(line):
+    digest = waiting_digest()
+    (table,) = Path("geonb_runs/runs").glob("*/proposal/edits.csv")
+    table.write_text(table.read_text() + "reject,SYN02\n")
+    assert "Invert 4 stations" in geonb(["approve", digest, "--edits", str(table)]).output
+    assert "reject,SYN02" in table.read_text()

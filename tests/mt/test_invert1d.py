@@ -10,11 +10,13 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 from geonb.compute.local import local_executor
 from geonb.display.style import figure_style
+from geonb.earth.section_plot import section_figure
 from geonb.errors import GeonbError
 from geonb.mt.invert1d import estimate_seconds, invert_soundings, layer_depths, soundings_for
 from geonb.mt.invert1d.station import sounding_problem
 from geonb.mt.layered import layered_impedance
-from geonb.mt.plots.layered import fit_curves, misfit_figure, section_figure
+from geonb.mt.plots.fit_curves import fit_curves
+from geonb.mt.plots.misfit import misfit_figure
 from geonb.mt.sites import Site
 
 PERIOD = np.logspace(-3, 3, 37)

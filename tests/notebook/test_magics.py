@@ -179,3 +179,13 @@ def test_tab_completes_options_and_paths(shell, line, text, offered):
     with provisionalcompleter():
         found = [text[: c.start] + c.text for c in shell.Completer.completions(text, len(text))]
     assert any(completed.endswith(offered) and completed.startswith(text) for completed in found)
+
+
+def test_the_forms_edits_file_counts_as_it_is_at_the_click(shell, controls, line):
+    Path("mine.csv").write_text("action,station\nreject,SYN01\n")
+    run(shell, "%invert line --edits mine.csv --name r")
+    assert controls[0].changes() == {}
+    with Path(controls[0].fields["edits"].value).open("a") as table:
+        table.write("reject,SYN02\n")
+    controls[0].buttons["approve"].click()
+    assert len(shell.user_ns["r"]["stations"]) == 3

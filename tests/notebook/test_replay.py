@@ -88,6 +88,16 @@ def test_a_result_that_waits_in_python_fails_the_replay_until_it_is_approved(sta
     assert geonb.invert(station).pending is None
 
 
+def test_a_result_that_no_cell_shows_is_compared_with_its_own_job(station):
+    code = "import geonb\nfor skip in ([], ['report']): geonb.qc('line', exclude_steps=skip);"
+    for path in sorted(Path("line").glob("*.edi"))[2:]:
+        path.unlink()
+    exec(code)
+    Path("line/SYN02.edi").unlink()
+    status, found = replay(save((code, None)))
+    assert (status, found["results"]) == (1, 2) and "SYN02.edi is gone" in found["drift"][0]
+
+
 def test_a_cell_that_fails_is_named(station):
     code, found = replay(save(("%qc nowhere", None)))
     assert code == 1 and re.match("Cell 2 failed.*no file or folder", found["errors"][0])

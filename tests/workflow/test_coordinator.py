@@ -129,7 +129,9 @@ def test_a_step_is_repeated_by_other_code(monkeypatch):
     assert reused(chain(Echo("a", {"x": 1}), Echo("b")).execute()) == [False, False]
 
 
-@pytest.mark.parametrize("name", ["steps/first.npz", "steps/first.done.json", "tables/x.csv"])
+@pytest.mark.parametrize(
+    "name", ["steps/first.npz", "steps/first.done.json", "steps/first/tables/x.csv"]
+)
 def test_a_damaged_checkpoint_is_computed_again(name):
     payload = {"x": pd.DataFrame({"v": [1.5]})}
     chain(Echo("a", payload), Echo("b")).execute()
@@ -145,7 +147,7 @@ def test_a_value_of_unknown_type_is_computed_again_and_never_pickled():
     chain(Opaque(), Echo("b")).execute()
     result = chain(Opaque(), Echo("b")).execute()
     assert result.status == "success" and reused(result) == [False, False]
-    assert not list(Path("checkpoints/steps").glob("*"))
+    assert not list(Path("checkpoints").glob("steps/*.*"))
 
 
 def test_an_interrupt_keeps_finished_steps():
@@ -208,3 +210,10 @@ def test_a_folder_that_cannot_be_made_gives_a_failed_result():
     Path("checkpoints").write_text("a file")
     result = chain(Echo("a"), Echo("b")).execute()
     assert result.status == "failed" and "checkpoints" in result.error
+
+
+def test_a_class_attribute_is_a_setting_too(monkeypatch):
+    monkeypatch.setattr(Echo, "threshold", 1, raising=False)
+    chain(Echo("a", {"x": 1}), Echo("b")).execute()
+    Echo.threshold = 2
+    assert reused(chain(Echo("a", {"x": 1}), Echo("b")).execute()) == [False, False]

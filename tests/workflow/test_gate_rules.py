@@ -5,9 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import geonb
 from geonb.agents import AGENT_CONFIG, AgentResult
+from geonb.cli import main
 from geonb.errors import SettingsError
 from geonb.files.digests import digest_file
 from geonb.workflow import (
@@ -234,3 +236,29 @@ def test_an_approval_that_was_edited_by_hand_is_not_used():
     path = Path(f"geonb_runs/approvals/{scale(approve=True).plan.digest}.json")
     path.write_text(path.read_text().replace('"offset": 0.5', '"offset": 7'))
     assert "was changed after the decision" in scale().error
+
+
+def test_an_overtaken_card_can_only_follow_the_approval_that_overtook_it():
+    cards = [scale().pending for _ in range(3)]
+    finished = cards[0].approve(factor=3)
+    for act in (cards[1].cancel, cards[1].approve):
+        with pytest.raises(geonb.GeonbError, match="decided elsewhere"):
+            act()
+    assert cards[2].approve(factor=3)["scaled"] == geonb.open_run(finished.run_dir)["scaled"]
+    assert RAN == [3]
+
+
+def test_the_command_line_approves_only_what_was_shown(monkeypatch):
+    digest = scale().pending.digest
+    monkeypatch.setattr(Scale, "propose", lambda *_: Proposal("Other.", {"offset": 9}))
+    assert "has changed since it was shown" in CliRunner().invoke(main, ["approve", digest]).output
+    assert scale().pending
+
+
+def test_cancelling_never_runs_what_a_variation_would_cover_and_withdrawing_ends_the_cover():
+    waiting, cover = scale(effort=2).pending, scale().pending
+    cover.approve(allow_variations=True)
+    assert scale(effort=3).pending is None
+    for digest in (waiting.digest, cover.digest):
+        assert CliRunner().invoke(main, ["cancel", digest]).exit_code == 0
+    assert len(RAN) == 2 and scale(effort=3).pending

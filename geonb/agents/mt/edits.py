@@ -1,5 +1,6 @@
 """Which edits are in force: QC's proposals, a person's table, and their other choices."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any
@@ -17,10 +18,14 @@ from geonb.workflow.declaration import Names, Range, Settings, setting
 from geonb.workflow.result import Notice
 
 ALL_FLAGS = "all"
-EditRows = Annotated[
-    list[Json] | None,
-    BeforeValidator(lambda table: None if table is None else read_edits(table).to_rows()),
-]
+
+
+def _rows(table: Any) -> list[Json] | None:
+    edits = None if table is None else read_edits(table)
+    return edits.to_rows() if edits is not None and (edits.rows or edits.whole) else None
+
+
+EditRows = Annotated[list[Json] | None, BeforeValidator(_rows)]
 
 
 class DataSettings(Settings):
@@ -38,14 +43,9 @@ class DataSettings(Settings):
     edits: EditRows = setting(
         None,
         "Edits file",
-        "An edits table (CSV). It adds to QC's proposals, or replaces them if it holds rows of "
-        "QC's or is empty.",
+        "An edits table (CSV). With an origin column, as in those that geonb writes, it replaces "
+        "QC's proposals; without, it adds to them.",
     )
-
-
-def is_reviewed_copy(table: Edits) -> bool:
-    """Whether the table began as QC's, so that a row missing from it was deleted on purpose."""
-    return not table.rows or any(row.from_qc for row in table)
 
 
 def edits_in_force(
@@ -54,7 +54,7 @@ def edits_in_force(
     """The rows to apply, and warnings about any that were set aside. `proposed` is QC's."""
     own = None if settings.edits is None else read_edits(settings.edits)
     rows, stale = list(proposed or ()), []
-    if own is not None and is_reviewed_copy(own):
+    if own is not None and own.whole:
         stale = [row for row in own if row.from_qc and _outdated(row, sites, proposed)]
         rows = [row for row in own if row not in stale]
     elif own is not None:
@@ -90,13 +90,13 @@ def check_flags(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
-def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | None) -> Edits | None:
+def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | None) -> Edits:
     """A person's earlier table, brought up to date with data that have changed since."""
     now = sites.fingerprints()
     same = [name for name in now if terms["fingerprints"].get(name) == now[name]]
     then_proposed = {row.effect for row in read_edits(terms["proposed_edits"])}
     rows = []
-    if is_reviewed_copy(table):
+    if table.whole:
         deleted = then_proposed - {row.effect for row in table}
         rows = [row for row in proposed or () if row.effect not in deleted]
     for row in table:
@@ -107,7 +107,7 @@ def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | Non
             rows.append(row)
         elif row.target == "*":
             rows += [replace(row, target=name) for name in same]
-    return Edits(tuple(rows)) if rows or is_reviewed_copy(table) else None
+    return replace(table, rows=tuple(rows))
 
 
 def _outdated(row: Edit, sites: Sites, proposed: Edits | None) -> bool:
@@ -119,7 +119,9 @@ def _outdated(row: Edit, sites: Sites, proposed: Edits | None) -> bool:
 
 def _repeats(mine: Edit, row: Edit) -> bool:
     """Whether a person has made the correction that QC proposes, which must not be made twice."""
-    return mine.action == row.action not in SELECTIONS and mine.target in (row.target, "*")
+    same = all(getattr(mine, n) == getattr(row, n) for n in ("action", "component", "low", "high"))
+    same = same and math.isclose(mine.value or 1, row.value or 1, rel_tol=0.01)
+    return same and row.action not in SELECTIONS and mine.target in (row.target, "*")
 
 
 def _overruled(row: Edit, keep_flags: Iterable[Any]) -> bool:

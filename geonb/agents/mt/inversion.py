@@ -25,7 +25,7 @@ from geonb.mt.invert1d.grid import MOST_LAYERS
 from geonb.mt.sites import Sites
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import GatedAgent, Proposal
-from geonb.workflow.declaration import Fraction, Names, setting, validate
+from geonb.workflow.declaration import Fraction, Names, setting
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult
 
@@ -118,19 +118,24 @@ class Inv1DAgent(GatedAgent):
         )
         return outcome(job, inversion, settings.target_rms)
 
-    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> tuple[Json, list[str]]:
+    def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
+        # A station can take its name from its file, and file names are not in the digest.
+        return list(terms["fingerprints"]) == self._data(inputs)[0].names
+
+    def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> Json:
         sites, proposed = self._data(inputs)
         then, kept = earlier["settings"], dict(earlier["modifications"])
         if then["exclude_stations"]:
             kept["exclude_stations"] = [n for n in then["exclude_stations"] if _matches(sites, n)]
         if then["edits"] is not None:
             table = carried_table(read_edits(then["edits"]), earlier["terms"], sites, proposed)
-            kept["edits"] = None if table is None else table.to_rows()
-        settings = validate(Inv1DSettings, then | kept)
-        now, _ = edits_in_force(sites, proposed, settings, settings.keep_flags)
-        effects, before = {row.effect for row in now}, read_edits(earlier["terms"]["edits"])
-        lapsed = [row for row in before if row.effect not in effects]
-        return kept, [f"{before.describe(row)} ({row.origin})" for row in lapsed]
+            kept["edits"] = table.to_rows() if table.rows or table.whole else None
+        return kept
+
+    def lapsed(self, earlier_terms: Json, terms: Json) -> list[str]:
+        before, now = read_edits(earlier_terms["edits"]), read_edits(terms["edits"])
+        effects = {row.effect for row in now}
+        return [f"{before.describe(r)} ({r.origin})" for r in before if r.effect not in effects]
 
     def _data(self, inputs: dict[str, Any]) -> tuple[Sites, Edits | None]:
         proposed = inputs.get("proposed_edits")

@@ -7,14 +7,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geonb.agents.mt.edits import is_reviewed_copy
 from geonb.agents.mt.loading import notices
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.edits import SELECTIONS, Edits, read_edits
 from geonb.earth.findings import Finding
+from geonb.earth.section_plot import section_figure
 from geonb.mt.invert1d import Inversion1D, Sounding
-from geonb.mt.plots.layered import STATIONS_PER_PAGE, fit_curves, misfit_figure, section_figure
+from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE, fit_curves
+from geonb.mt.plots.misfit import misfit_figure
 from geonb.mt.qc import check_survey
 from geonb.mt.qc.flags import CODES
 from geonb.mt.sites import Floats, Sites
@@ -95,7 +96,7 @@ def proposal_text(
 def _edits_text(job: Job, settings: Any, proposed: Edits | None) -> str:
     lines = ["QC was skipped."] if proposed is None else []
     if settings.edits is not None and proposed is not None:
-        replaces = is_reviewed_copy(read_edits(settings.edits))
+        replaces = read_edits(settings.edits).whole
         lines.append(f"Your table {'replaces' if replaces else 'adds to'} QC's proposals.")
     if settings.keep_flags:
         lines.append(f"QC is overruled on: {', '.join(settings.keep_flags)}.")

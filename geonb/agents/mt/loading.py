@@ -1,6 +1,7 @@
 """The agent that reads an MT survey."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any
 
@@ -34,6 +35,7 @@ class MTLoaderAgent(DeclaredAgent):
         digests = {}
         for order, path in enumerate(files, start=1):
             name = path.name if unique else f"{path.parent.name}/{path.name} ({order})"
+            name = unicodedata.normalize("NFC", name)  # macOS spells accents apart
             try:
                 digests[name] = digest_bytes(read_bytes(path))
             except GeonbError:  # reading names it, and loads the others

@@ -1,0 +1,97 @@
+"""Copying products to where people look: the top of a run folder, or an output folder.
+
+A manifest there lists what geonb wrote, so that a person's file is never taken for one of ours.
+"""
+
+import shutil
+import tempfile
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from geonb.errors import GeonbError
+from geonb.files.atomic import replacing
+from geonb.files.digests import digest_file
+from geonb.files.documents import Json, read_document, write_document
+from geonb.files.paths import absolute
+from geonb.workflow.products import name_paths, publish
+from geonb.workflow.result import AgentResult, Notice
+
+MANIFEST = ".geonb-delivered.json"
+
+
+def users_files(files: Mapping[str, Path], folder: Path, source: str = "") -> dict[str, str]:
+    """Digests of the files that delivery would replace, less those geonb made from `source`."""
+    if folder.exists() and not folder.is_dir():
+        raise GeonbError(f"{folder} is a file, not a folder", "Choose another output folder")
+    manifest = _manifest(folder)
+
+    def ours(name: str, digest: str) -> bool:
+        entry = manifest.get(name, {"digests": [], "source": source})
+        same_data = entry["source"] == source or not (source and entry["source"])
+        return (same_data and digest in entry["digests"]) or digest == digest_file(files[name])
+
+    present = {name: digest_file(folder / name) for name in files if (folder / name).is_file()}
+    return {name: digest for name, digest in present.items() if not ours(name, digest)}
+
+
+def deliver(
+    files: Mapping[str, Path], folder: Path, keep: Collection[str] = (), source: str = ""
+) -> dict[str, Path]:
+    """Copy `files` into `folder`, except those named in `keep`."""
+    manifest = _manifest(folder)
+    new = {name: digest_file(path) for name, path in files.items() if name not in keep}
+    old = {name: digest_file(folder / name) for name in new if (folder / name).is_file()}
+    # The manifest goes first and lists both versions, so a crash leaves no file unaccounted for.
+    for name, digest in new.items():
+        manifest[name] = {"source": source, "digests": sorted({digest, old.get(name, digest)})}
+    if changed := [name for name, digest in new.items() if old.get(name) != digest]:
+        write_document(folder / MANIFEST, "delivery", {"files": manifest})
+    for name in changed:
+        with replacing(folder / name) as scratch:
+            shutil.copyfile(files[name], scratch)
+    return {name: folder / name for name in new}
+
+
+def shelve(result: AgentResult, run_dir: Path) -> None:
+    """Copy the latest step's version of each product to the top of the run folder.
+
+    An edits table that a person has changed stays. Any other changed file is moved aside.
+    """
+    made = {name: path for name, path in result.files.items() if path.is_relative_to(run_dir)}
+    theirs = users_files(made, run_dir)
+    keep = [name for name in theirs if name.endswith("edits.csv")]
+    for name, digest in theirs.items():
+        path = run_dir / name
+        if name in keep:
+            told = f"{name} in the run folder holds changes of yours, and was left alone"
+            result.warnings.append(Notice(told, "They count where you give that file as edits"))
+        else:
+            aside = path.replace(path.with_stem(f"{path.stem}-changed-{digest[:6]}"))
+            told = f"{name} in the run folder had been changed, and was written again"
+            result.warnings.append(Notice(told, f"The changed file is kept as {aside.name}"))
+    result.files |= deliver(made, run_dir, keep)
+    name_paths(result)
+
+
+def deliver_result(result: AgentResult, folder: Path) -> None:
+    """Write the products of an agent that was called directly, leaving users' files alone."""
+    with tempfile.TemporaryDirectory() as scratch:
+        files = publish(result, Path(scratch))
+        theirs = users_files(files, absolute(folder))
+        result.files |= deliver(files, absolute(folder), keep=theirs)
+    if theirs:
+        result.status = "needs_review" if result else "failed"
+        result.warnings.append(
+            Notice(
+                f"{', '.join(theirs)} in {folder} came from elsewhere, and was not overwritten",
+                "Move it away, or choose another output_dir",
+            )
+        )
+    name_paths(result)
+
+
+def _manifest(folder: Path) -> Json:
+    try:
+        return dict(read_document(folder / MANIFEST, "delivery")["files"])
+    except GeonbError:  # without one, every file counts as a person's
+        return {}
