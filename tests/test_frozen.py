@@ -1,0 +1,64 @@
+"""What each format version stored must open in every later release. Never remake the samples."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import xarray as xr
+from click.testing import CliRunner
+
+import geonb
+from geonb.cli import main
+from geonb.earth.edits import read_edits
+from geonb.files.documents import VERSIONS
+from geonb.workflow import ProvenanceLog
+from geonb.workflow.numbers import compare_numbers
+from geonb.workflow.record import MIME_TYPE
+
+FROZEN = Path(__file__).with_name("frozen")
+REQUEST = "invert ./line, periods below 1 s, no report"
+pytestmark = pytest.mark.usefixtures("blank_figures")
+
+
+@pytest.fixture
+def saved():
+    """The record in the sample notebook, with its data and workspace in the working folder."""
+    shutil.copytree(FROZEN / "v1", ".", dirs_exist_ok=True)
+    geonb.AGENT_CONFIG.workspace = "workspace"
+    return json.loads(Path("job.ipynb").read_bytes())["cells"][1]["outputs"][0]["data"][MIME_TYPE]
+
+
+def test_every_format_version_has_a_sample():
+    documents = [json.loads(path.read_bytes()) for path in FROZEN.rglob("*.json")]
+    assert {(each["format"], each["version"]) for each in documents} == {
+        (f"geonb.{kind}", n) for kind, latest in VERSIONS.items() for n in range(1, latest + 1)
+    }
+
+
+def test_a_run_opens_whole(saved):
+    shutil.rmtree("line")
+    result = geonb.open_run(saved["run_dir"])
+    assert compare_numbers(saved["numbers"], result.to_record()["numbers"], 0).drift == []
+    assert (result.summary, result.plan.request) == (saved["summary"], REQUEST)
+    assert result["sites"].names == ["SYN01", "SYN02"] and "sample" in result._repr_html_()
+    assert all(figure.draw().axes for figure in result.figures.values())
+    assert read_edits(result.run_dir / "edits.csv") == result["edits"]
+    with xr.open_dataset(result.run_dir / "model.nc") as model:
+        assert model.resistivity.equals(result["model"].to_xarray().resistivity)
+    head = json.loads((result.run_dir / "record.json").read_bytes())["journal_head"]
+    assert ProvenanceLog(result.run_dir / "journal.jsonl").verify(head) == []
+
+
+def test_an_approval_and_a_request_still_give_the_saved_numbers(saved, monkeypatch):
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    monkeypatch.setattr("geonb.agents.asking.read_request", None)
+    result = geonb.ask(REQUEST)
+    assert result.decisions[0]["modifications"]["error_floor"] == 0.08
+    assert compare_numbers(saved["numbers"], result.to_record()["numbers"]).drift == []
+
+
+def test_a_decision_on_data_in_memory_still_waits_under_its_digest(saved):
+    (waiting,) = Path("workspace/waiting").iterdir()
+    assert CliRunner().invoke(main, ["approve", waiting.stem]).exit_code == 0
+    assert geonb.invert(geonb.read("line/SYN02.edi"), exclude_steps=["qc"]).status == "success"
