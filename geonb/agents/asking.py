@@ -4,13 +4,15 @@ import copy
 import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from geonb.agents.jobs import ANY_INVERSION, Call, inherited, inversion_for, submit
-from geonb.agents.requests import Reading, read_request
+from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import is_source, resolve_source
 from geonb.agents.wording import WORDING
+from geonb.display.words import listing
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
@@ -55,6 +57,8 @@ def answer(
     config = _config(reading)
     if not (workflow := config["workflow"]):
         return _question(reading.question, config)
+    if (doubt := _doubt(reading, workflow, call)) and not call.dry_run:
+        return _question(doubt, config | {"workflow": None})
     if reading.data_path and source is not None and reading.data_path != str(source):
         return _question(f"Should I use {reading.data_path}, or the data given beside it?", config)
     if reading.data_path:
@@ -118,6 +122,19 @@ class WorkflowOrchestratorAgent(BaseAgent):
         result = attempt(lambda: ask(self.require(input_data, "request"), source, **options))
         _keep_in(result, lambda: _chain_and_result(result))
         return result
+
+
+def _doubt(reading: Reading, workflow: str, call: Call) -> str | None:
+    """A question, if words that were not understood would have changed the numbers."""
+    if workflow not in workflows() or not workflows()[workflow].settings_model().model_fields:
+        return None
+    known = partial(is_source, variables=call.variables)
+    if not (lost := weighty(reading.ignored, known, band=bool(reading.period_range))):
+        return None
+    return (
+        f"What should I do about {listing([f'“{text}”' for text in lost])}? I could not apply it. "
+        "Reword it, give it as an option, or leave it out."
+    )
 
 
 def _followed_up(after: AgentResult, workflow: Workflow, source: Any, stated: Json) -> Json:
@@ -193,4 +210,7 @@ def _question(text: str | None, config: Json) -> AgentResult:
     data = {"question": text, "config": config, "workflow_type": config["workflow"]}
     result = AgentResult("needs_review", text or "", data, state="question")
     result.title = "Request"
+    if not config["workflow"]:
+        titles = listing([_wordings().get(name, Wording(name)).title for name in workflows()], 12)
+        result.error_fix_hint = f"geonb can do: {titles}."
     return result

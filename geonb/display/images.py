@@ -4,9 +4,14 @@ import base64
 import io
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from PIL import Image
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_SCREEN_DPI = 110
 THUMBNAIL = (264, 176)  # pixels; shown at two thirds of this, to stay sharp
 
 
@@ -16,15 +21,27 @@ class CardImage:
     full: str | None
 
 
-def compact_png(png: bytes, size: tuple[int, int] | None = None) -> bytes:
-    """The image with a palette, which is about a third of the bytes, shrunk to fit `size`."""
+def screen_png(figure: "Figure") -> bytes:
+    """The figure as a PNG with a palette, which takes about a third of the bytes."""
+    from matplotlib.backends.backend_agg import FigureCanvasAgg
+
+    figure.set_dpi(_SCREEN_DPI)
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()  # savefig would draw it twice
+    image = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
+    # This method follows a colour map closely, where an octree would band it.
+    return _palette_png(image, Image.Quantize.MAXCOVERAGE)
+
+
+def _thumbnail(png: bytes) -> bytes:
     image = Image.open(io.BytesIO(png)).convert("RGB")
-    if size:
-        image.thumbnail(size, Image.Resampling.LANCZOS)
-    # Median cut follows a colour map closely, where an octree would band it.
-    method = Image.Quantize.FASTOCTREE if size else Image.Quantize.MAXCOVERAGE
+    image.thumbnail(THUMBNAIL, Image.Resampling.LANCZOS)
+    return _palette_png(image, Image.Quantize.FASTOCTREE)
+
+
+def _palette_png(image: Image.Image, method: Image.Quantize) -> bytes:
     buffer = io.BytesIO()
-    image.quantize(256, method=method, dither=Image.Dither.NONE).save(buffer, "png")
+    image.convert("RGB").quantize(256, method=method, dither=Image.Dither.NONE).save(buffer, "png")
     return buffer.getvalue()
 
 
@@ -36,7 +53,7 @@ def card_images(images: Mapping[str, bytes], allowance: float) -> dict[str, Card
     """Thumbnails and full images, in order, for as long as they fit in `allowance` bytes."""
     left, chosen = allowance * 3 / 4, {}  # base64 adds a third
     for name, png in images.items():
-        thumbnail = compact_png(png, THUMBNAIL) if left > 0 else b""
+        thumbnail = _thumbnail(png) if left > 0 else b""
         left -= len(thumbnail)
         fits = len(png) <= left
         left -= len(png) if fits else 0

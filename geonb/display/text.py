@@ -5,6 +5,7 @@ import re
 from geonb.display import words
 from geonb.files.documents import Json
 
+_MOST_LINES = 6
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -28,7 +29,9 @@ def card_text(record: Json) -> str:
     if record["pending"]:
         lines += proposal_lines(record["pending"])
     for warning in record["warnings"]:
-        lines.append(f"! {warning['message']}\n{warning['remedy']}".rstrip().replace("\n", "\n  "))
+        told = warning["message"].splitlines()
+        told[_MOST_LINES:] = [f"And {len(told) - _MOST_LINES} more."] * (len(told) > _MOST_LINES)
+        lines.append("! " + "\n  ".join(filter(None, [*told, warning["remedy"]])))
     for decision in record["decisions"]:
         lines.append(f"{words.decision_text(decision)}.")
         if decision["modifications"]:

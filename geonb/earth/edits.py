@@ -7,12 +7,13 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
-from geonb.errors import GeonbError, suggest
+from geonb.errors import FormatError, GeonbError, suggest
 from geonb.files.tables import Row, csv_text, parse_table, write_csv
 from geonb.files.text import read_text
 
 FORMAT_VERSION = 1
 USER = "user"
+_REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks")
 SELECTIONS = ("reject", "restore")
 
 
@@ -101,6 +102,8 @@ def read_edits(source: Any, key: str = "station", axis: str = "period") -> Edits
     if isinstance(source, Edits):
         return source
     if isinstance(source, str | Path):
+        if Path(source).suffix.lower() in (".xlsx", ".xls", ".ods"):
+            raise FormatError(source, None, "this is a workbook", "Save its sheet as CSV")
         return parse_edits(read_text(Path(source)), Path(source), key, axis)
     if isinstance(source, list | tuple):
         if all(isinstance(row, Edit) for row in source):
@@ -118,7 +121,7 @@ def read_edits(source: Any, key: str = "station", axis: str = "period") -> Edits
 def parse_edits(text: str, path: Path, key: str = "station", axis: str = "period") -> Edits:
     """Edits from the text of a table. `path` names it in errors."""
     columns = Edits((), key, axis).columns
-    header, rows = parse_table(text, path, columns[:2], [*columns[2:], "version"])
+    header, rows = parse_table(text, path, columns[:2], [*columns[2:], "version", *_REMARKS])
     return Edits(tuple(_edit(row, key, axis) for row in rows), key, axis, "origin" in header)
 
 
@@ -135,5 +138,6 @@ def _edit(row: Row, key: str, axis: str) -> Edit:
     if origin != USER and not origin.startswith("qc:"):
         raise row.error(f"{origin!r} is not an origin", suggest(origin, [USER, "qc:<code>"]))
     action, component = row.text("action").lower(), row.text("component").lower()
-    value, reason = row.number("value"), row.text("reason")
+    value = row.number("value")
+    reason = "; ".join(filter(None, map(row.text, ["reason", *_REMARKS])))
     return Edit(action, row.text(key), component, low, high, value, reason, origin)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from geonb.errors import FormatError, suggest
+from geonb.errors import FormatError
 from geonb.files.atomic import write_text
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_SECONDS = re.compile(r" ?[(\[]s[)\]]$")  # the unit that periods and times have anyway
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -85,14 +86,19 @@ def parse_table(
     known = [*required, *optional]
     for name in filter(None, header):
         if name not in known:
-            raise FormatError(path, start + 1, f"there is no column {name!r}", suggest(name, known))
+            raise FormatError(
+                path,
+                start + 1,
+                f"there is no column {name!r}",
+                f"The columns are {', '.join(known[:8])}",
+            )
         if header.count(name) > 1:
             raise FormatError(path, start + 1, f"column {name!r} stands twice", "Remove one")
     reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
     try:
         for raw in reader:
-            cells = [cell.strip() for cell in raw]
+            cells = [cell.replace("\xa0", " ").strip() for cell in raw]
             row = Row(path, start + 1 + reader.line_num, dict(zip(header, cells, strict=False)))
             if any(cells[len(header) :]):
                 raise row.error(
@@ -109,7 +115,7 @@ def parse_table(
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "_", heading.strip().strip('"').strip().lower())
+    return re.sub(r"[\s_-]+", "_", _SECONDS.sub("", heading.strip().strip('"').strip().lower()))
 
 
 def _find_header(

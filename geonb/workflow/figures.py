@@ -1,19 +1,18 @@
 """A figure is a named plot of stored outputs, so it can be redrawn without computing again."""
 
-import io
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from matplotlib.figure import Figure
+
+from geonb.display.images import screen_png
+from geonb.display.style import figure_style
 from geonb.errors import GeonbError, suggest
 from geonb.files.atomic import replacing
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 FORMATS = (".png", ".svg", ".pdf", ".eps", ".jpg", ".tif")
-_SCREEN_DPI = 110
 
 
 @dataclass(eq=False, repr=False)
@@ -26,12 +25,8 @@ class ResultFigure:
     caption: str = ""
     rendered: bytes | None = field(default=None, init=False)
 
-    def draw(self) -> "Figure":
+    def draw(self) -> Figure:
         """A new Matplotlib figure, for changes of your own."""
-        from matplotlib.figure import Figure
-
-        from geonb.display.style import figure_style
-
         with figure_style():
             figure = Figure()
             self.plot(**self.inputs, figure=figure)
@@ -44,25 +39,16 @@ class ResultFigure:
             raise GeonbError(
                 f"A figure cannot be saved as {path.name!r}", suggest(path.suffix, FORMATS)
             )
-        with replacing(path) as scratch:
-            self._write(scratch, dpi=dpi)
+        with figure_style(), replacing(path) as scratch:
+            self.draw().savefig(scratch, dpi=dpi)
         return path
 
     def png(self) -> bytes:
         """The figure at screen size."""
-        from geonb.display.images import compact_png
-
         if self.rendered is None:
-            buffer = io.BytesIO()
-            self._write(buffer, dpi=_SCREEN_DPI, format="png", pil_kwargs={"compress_level": 0})
-            self.rendered = compact_png(buffer.getvalue())
+            with figure_style():
+                self.rendered = screen_png(self.draw())
         return self.rendered
-
-    def _write(self, target: Path | io.BytesIO, **options: Any) -> None:
-        from geonb.display.style import figure_style
-
-        with figure_style():
-            self.draw().savefig(target, **options)
 
     def _repr_png_(self) -> bytes:
         return self.png()

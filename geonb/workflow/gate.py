@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from geonb.errors import ApprovalRequiredError, GeonbError
-from geonb.files.digests import digest_json
+from geonb.files.digests import digest_file, digest_json
 from geonb.files.documents import Json
+from geonb.files.paths import located, shown_path
 from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.checkpoints import Checkpoints
@@ -14,9 +15,9 @@ from geonb.workflow.decisions import Decisions
 from geonb.workflow.declaration import trait
 from geonb.workflow.folders import journal_of
 from geonb.workflow.pending import Pending, journal_decision
-from geonb.workflow.plan import Plan, input_changes
+from geonb.workflow.plan import IN_MEMORY, Plan, input_changes
 from geonb.workflow.products import publish_values
-from geonb.workflow.result import AgentResult
+from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.steps import Step
 
 APPROVABLE_IN_ADVANCE = ("inversion", "model", "training")
@@ -39,6 +40,7 @@ class Gate:
         self.plan, self.resume, self.in_advance, self.surface = plan, resume, approve, surface
         self.store = Decisions(plan.workspace)
         self.decisions: list[Json] = []
+        self.notes: list[Notice] = list(plan.notes)
         self.pending: Pending | None = None
 
     def admit(self, step: Step, input_data: dict[str, Any], run_dir: Path) -> dict[str, Any]:
@@ -112,6 +114,13 @@ class Gate:
                 f"The data changed during the run: {'; '.join(changed)}", "Run it again"
             )
         self.decisions.append(decision)
+        for stored, digest in decision["files"].items():
+            path = located(stored, self.plan.workspace)
+            if path.is_file() and digest_file(path) != digest:
+                told = (
+                    f"{shown_path(path)} has changed since it was approved; the approved rows hold"
+                )
+                self.notes.append(Notice(told, "To use it as it is now, give it in the request"))
         journal_decision(decision, run_dir)
 
     def _earlier(self) -> list[Json]:
@@ -159,6 +168,8 @@ class Gate:
         if earlier is None or earlier["inputs"] == subject["inputs"]:
             return
         pending.changed = input_changes(earlier["inputs"], self.plan.inputs)
+        if earlier["source"] != subject["source"]:
+            pending.changed.insert(0, f"the approval was of {earlier['source'] or IN_MEMORY}")
         kept = agent.carry_forward(earlier, inputs)
         for name, value in _still_wanted(kept, earlier["request"], subject["request"]).items():
             if value == pending.requested.get(name):

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from geonb.errors import GeonbError, SettingsError
-from geonb.files.digests import digest_json
+from geonb.files.digests import digest_file, digest_json
 from geonb.files.documents import Json
-from geonb.files.paths import relative
+from geonb.files.paths import absolute, relative
 from geonb.workflow.agent import Consequence, Proposal
 from geonb.workflow.decisions import SHORT_DIGEST, Decisions
 from geonb.workflow.declaration import Settings, canonical, validate
 from geonb.workflow.folders import journal_of, save_record
+from geonb.workflow.options import kind_of
 from geonb.workflow.plan import Plan
 from geonb.workflow.result import AgentResult
 
@@ -134,6 +135,12 @@ class Pending:
             "inputs": self.plan.inputs,
             "request": self.plan.settings | {"exclude_steps": list(self.plan.exclude_steps)},
             "modifications": modifications,
+            "files": {
+                relative(absolute(value), self.plan.workspace): digest_file(absolute(value))
+                for name, value in changes.items()
+                if isinstance(value, str | Path)
+                and kind_of(self.model.model_fields[name]) == "table"
+            },
             "carried": sorted(self.carried.keys() - changes.keys()),
             "changed": self.changed,
             "lapsed": self.lapsed,

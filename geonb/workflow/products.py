@@ -15,7 +15,7 @@ from geonb.workflow.figures import ResultFigure
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult
 
-_FIGURES_WORTH_PROCESSES = 10
+_FIGURES_WORTH_PROCESSES = 8  # fewer are drawn before the workers have started
 
 
 @dataclass(frozen=True, repr=False)

@@ -151,7 +151,12 @@ class Run:
         if not (self.gate and any(value is self.results for value in inputs.values())):
             return []
         plan, decisions = self.gate.plan, self.gate.decisions
-        return [plan.label, plan.request, plan.notes, [decision["id"] for decision in decisions]]
+        return [
+            plan.label,
+            plan.request,
+            self.gate.notes,
+            [decision["id"] for decision in decisions],
+        ]
 
     def _execute(self, step: Step, inputs: dict[str, Any]) -> AgentResult:
         allowed = 0.0
@@ -174,7 +179,7 @@ class Run:
         name_paths(result)
         if self.gate:
             result.plan, result.decisions = self.gate.plan, list(self.gate.decisions)
-            result.warnings[:0] = self.gate.plan.notes
+            result.warnings[:0] = self.gate.notes
 
     def _tell(self, message: str, fraction: float | None) -> None:
         if self.observer:

@@ -13,7 +13,14 @@ from geonb.workflow.checkpoints import Checkpoints
 from geonb.workflow.coordinator import AgentCoordinator
 from geonb.workflow.decisions import Decisions
 from geonb.workflow.delivery import DeliveryAgent
-from geonb.workflow.folders import RECORD, choose_run_folder, read_record, runs_folder, workspace
+from geonb.workflow.folders import (
+    RECORD,
+    choose_run_folder,
+    journal_of,
+    read_record,
+    runs_folder,
+    workspace,
+)
 from geonb.workflow.gate import Gate
 from geonb.workflow.pending import Pending, same_terms
 from geonb.workflow.plan import PLAN, Plan, load_plan
@@ -111,6 +118,8 @@ def cancel_stored(subject: Json, surface: str) -> None:
 def open_run(run_dir: Path | str) -> AgentResult:
     """The result stored in a run folder. It needs no source file, and computes nothing."""
     folder = absolute(run_dir)
+    if not (folder / RECORD).is_file() and journal_of(folder).path.is_file():
+        raise GeonbError(f"The run in {run_dir} was cut off", "Run its request again, to resume it")
     if not (folder / RECORD).is_file():
         raise GeonbError(f"{run_dir} holds no finished run", "`geonb list` shows the run folders")
     record = read_document(folder / RECORD, "result")

@@ -136,3 +136,27 @@ def test_stations_left_out_add_up_and_stay_with_their_survey(line):
 
 def test_a_waiting_orchestrator_hands_out_no_chain(line):
     assert "coordinator" not in WorkflowOrchestratorAgent().execute({"request": "invert ./line"})
+
+
+@pytest.mark.parametrize(
+    "wish",
+    [
+        "reject station SYN02 from 1 to 10 s",
+        "exclude SYN02 above 10 s",
+        "drop periods above 10 s at SYN02",
+        "using the TE mode",
+        "drop the xy component of SYN02",
+        "10% error floor on apparent resistivity",
+        "error floor not 5% but 10%",
+        "without rejecting any data",
+        "and ./other too",
+    ],
+)
+def test_a_wish_that_cannot_be_applied_gets_a_question(line, wish):
+    assert geonb.ask(f"invert ./line, {wish}", approve=True).state == "question"
+
+
+def test_words_that_change_nothing_only_get_a_warning(line):
+    result = geonb.ask("invert the 2024 Kalgoorlie data in ./line, without SYN02, below 10 s")
+    assert result.pending and "Kalgoorlie" in result.warnings[0]
+    assert result.plan.settings == {"exclude_stations": ["SYN02"], "period_range": [None, 10.0]}

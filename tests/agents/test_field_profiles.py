@@ -42,4 +42,11 @@ def test_pb23c_fits_at_a_five_percent_floor(field_data):
     result = geonb.invert(
         field_data / "mt/profiles/pb_line/pb23c.edi", error_floor=0.05, approve=True
     )
-    assert result.status == "success" and result["rms"] <= 1.0 and result["fit"].used.mean() > 0.9
+    assert result.status == "success" and result["rms"] <= 1.0 and result["fit"].used.all()
+
+
+@pytest.mark.usefixtures("blank_figures")
+def test_phase_against_slope_flags_every_awkward_sounding(field_data):
+    for path in (field_data / "mt/awkward").glob("*.edi"):
+        if path.stem not in ("truncated", "tipper_only"):
+            assert "phase_slope" in set(geonb.qc(path)["flags"].code), path.name

@@ -13,6 +13,7 @@ import xarray as xr
 import geonb
 from geonb.errors import SettingsError
 from geonb.mt.formats.edi_writer import write_edi
+from geonb.mt.layered import layered_impedance
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 
@@ -75,7 +76,7 @@ def test_a_fault_that_the_person_leaves_in_needs_review_however_well_it_fits(lin
     rewrite(files(line)[0], z=lambda z: z / 795.77, z_error=lambda e: e / 795.77)
     assert geonb.invert(line, approve=True).status == "success"
     result = geonb.invert(line, keep_flags="wrong_units", approve=True)
-    assert result.status == "needs_review" and "795.77" in " ".join(result.warnings)
+    assert result.status == "needs_review" and "inverted uncorrected" in result.warnings[0]
 
 
 def test_a_station_that_cannot_be_fitted_says_so(line):
@@ -298,3 +299,68 @@ def test_another_encoding_reads_the_files_again(line):
     geonb.qc(line)
     geonb.AGENT_CONFIG.encoding = "cp1251"
     assert "Точка" in geonb.qc(line)["sites"]
+
+
+@pytest.mark.parametrize("gain", [[[0.01], [1]], [[100], [100]]])
+def test_a_dead_channel_or_wild_gain_needs_review(line, gain):
+    rewrite(line / "SYN02.edi", z=lambda z: z * gain, z_error=lambda e: e * gain)
+    for result in (geonb.qc(line), geonb.invert(line, approve=True)):
+        assert result.status == "needs_review" and "SYN02" in result.warnings[0]
+
+
+def test_a_station_that_qc_leaves_out_counts_as_lost_and_stays_on_the_card(line):
+    rewrite(line / "SYN02.edi", latitude=lambda degrees: -degrees)
+    result = geonb.invert(line, approve=True)
+    assert result.status == "needs_review" and result.summary.startswith("Kept 80%")
+    assert "SYN02 was left out" in result.warnings[0] and "latitude" in result.warnings[0]
+
+
+def test_leaving_stations_out_raises_no_false_alarm_about_the_rest():
+    folder = geonb.examples.mt_profile(faults=False, stations=14)
+    gap = [f"SYN{n:02}" for n in range(4, 14)]
+    assert geonb.invert(folder, exclude_stations=gap, approve=True).warnings == []
+
+
+def test_a_mesh_that_is_too_shallow_is_named_as_the_cause(line):
+    result = geonb.invert(line, max_depth=50, approve=True)
+    assert result["stations"].reason.str.contains("max_depth").all()
+
+
+def test_a_model_that_only_just_fits_gets_a_warning(line):
+    station = line / "SYN01.edi"
+    assert geonb.invert(station, approve=True).warnings == []
+    # Over a half-space, all the structure that the last of the misfit buys is noise.
+    period = geonb.read(station)[0].period
+    noise = np.random.default_rng(0).normal(0, 0.08, (period.size, 2)) @ [1, 1j]
+    z = layered_impedance(period, [100.0], []) * np.exp(noise)
+    rewrite(
+        station, z=lambda _: np.multiply.outer(z, [[0, 1], [-1, 0]]), z_error=lambda e: e * np.nan
+    )
+    options = {"keep_flags": "all", "max_iterations": 200, "approve": True}
+    least = geonb.invert(station, target_rms=0.01, **options)["history"].rms.min()
+    result = geonb.invert(station, target_rms=1.005 * least, **options)
+    assert result.status == "success" and "only just fits" in result.warnings[0]
+
+
+def test_a_correction_outlives_a_change_to_the_header(line):
+    geonb.invert(line).pending.approve(edits=[{"action": "scale", "station": "SYN02", "value": 2}])
+    path = line / "SYN02.edi"
+    path.write_text(re.sub(r"\bELEV=\S+", "ELEV=12", path.read_text()))
+    assert [row.value for row in geonb.invert(line)["edits"]] == [2]
+
+
+def test_an_approved_edits_file_that_has_changed_since_is_named(line):
+    Path("mine.csv").write_text("action,station\nreject,SYN01\n")
+    assert geonb.invert(line).pending.approve(edits="mine.csv").warnings == []
+    Path("mine.csv").write_text("action,station\nreject,SYN02\n")
+    assert geonb.invert(line).warnings[0].startswith("mine.csv has changed")
+
+
+def test_a_remote_references_position_is_not_the_stations(line):
+    path = line / "SYN02.edi"
+    text = re.sub(r".*(LAT|LONG)=.*\n", "", path.read_text())
+    remote = "Remote Reference Lat=-30.8\nRemote Reference Long=139.3\n"
+    path.write_text(text.replace(">=DEFINEMEAS", f"{remote}>=DEFINEMEAS"))
+    assert geonb.read(path)[0].latitude is None
+    path.write_text(text.replace(">=DEFINEMEAS", f"{remote} LAT=-31\n LON=140\n>=DEFINEMEAS"))
+    assert geonb.read(path)[0].latitude == -31

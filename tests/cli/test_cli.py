@@ -52,7 +52,7 @@ def test_approve_lists_then_records_and_the_run_goes_ahead(line):
     digest = waiting_digest()
     assert f"geonb approve {digest}" in geonb("approve").output
     assert geonb(f"approve {digest} --error-floor 200%").exit_code == 2
-    assert "8% error floor" in geonb(f"approve {digest} --error-floor 8%").output
+    assert "error floor of 8%" in geonb(f"approve {digest} --error-floor 8%").output
     assert not list(Path("geonb_runs").rglob("model.nc")) and "Nothing" in geonb("approve").output
     (decision,) = json.loads(geonb("invert line --json").stdout)["decisions"]
     assert (decision["surface"], decision["modifications"]) == (

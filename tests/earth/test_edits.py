@@ -30,6 +30,7 @@ def read(text, encoding="utf-8"):
         "Line 3, second pass\n\n" + CLEAN.replace("\n", "\n,,,,\n"),
         CLEAN.upper().replace("PERIOD_", "Period "),
         "\ufeff" + CLEAN,
+        CLEAN.replace("period_max", "Period max (s),Notes"),
     ],
 )
 def test_a_table_as_people_save_it_gives_the_clean_rows(text):
@@ -44,7 +45,10 @@ def test_other_encodings(encoding):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (CLEAN.replace("period_max", "periodmax"), "edits.csv:1: .*Did you mean 'period_max'"),
+        (
+            CLEAN.replace("period_max", "periodmax"),
+            "edits.csv:1: .*'periodmax'.*period_min, period_max",
+        ),
         (CLEAN.replace("12.5", "12 s"), "edits.csv:2: period_max holds '12 s'"),
         (CLEAN.replace("12.5", '"1,250"'), "thousands or decimals"),
         (CLEAN.replace("12.5", "0.1"), "edits.csv:2: .*Swap them"),

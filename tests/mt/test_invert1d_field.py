@@ -38,7 +38,11 @@ def test_profiles_end_honestly_and_do_not_amplify_rounding(field_data, profile, 
     stations = result.stations
 
     assert (stations["fitted"] == (stations["rms"] <= 1)).all()
-    assert stations["reason"][~stations["fitted"]].str.contains("misses|not inverted").all()
+    assert (
+        stations["reason"][~stations["fitted"]]
+        .str.contains("not inverted|phase leaves|outlying|scatter|disagree|iteration limit")
+        .all()
+    )
     assert stations["periods_used"].tolist() == [s.periods_used for s in soundings]
     assert_allclose(again.model.resistivity, result.model.resistivity, rtol=1e-7)
     assert_allclose(again.model.resolution, result.model.resolution, rtol=1e-6)

@@ -150,6 +150,7 @@ def test_layers_and_depth_can_be_set(layers, max_depth):
 def test_a_nearly_singular_tensor_is_inverted_by_an_off_diagonal_and_says_so():
     channelled = site([[0.6, 1], [-0.95, -1.55]], error=0.02)
     sounding = one(channelled)
-    assert sounding.component == "xy" and "nearly singular" in sounding.notes[0]
+    assert sounding.component == "xy" and "large diagonal" in sounding.notes[0]
     assert_allclose(sounding.observed, [[2] * 11, [45] * 11])
-    assert "nearly singular" in one(channelled, component="det").notes[0]
+    assert "large diagonal" in one(channelled, component="det").notes[0]
+    assert one(site([[2, 1], [-1, -2]])).component == "xy"  # the determinant changes sign

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 from geonb.display.words import count, listing
 from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
 from geonb.errors import SettingsError, suggest
+from geonb.files.digests import digest_arrays
 from geonb.files.documents import Json
 from geonb.mt.editing import edit_problem
 from geonb.mt.qc.flags import CODES
@@ -72,11 +73,11 @@ def edits_in_force(
     return edits, [set_aside] if stale else []
 
 
-def whole_rejections(edited: Sites, edits: Edits) -> dict[str, str]:
-    """The reason for each station that the edits reject whole, and do not restore."""
+def whole_rejections(edited: Sites, edits: Edits) -> dict[str, Edit]:
+    """The row for each station that the edits reject whole, and do not restore."""
     empty = {site.name for site in edited if not site.components}
     rows = [row for row in edits if row.is_whole_rejection and row.target in empty]
-    return {row.target: row.reason or "rejected by the edits" for row in rows}
+    return {row.target: row for row in rows}
 
 
 def flag_codes(edits: Iterable[Edit]) -> list[str]:
@@ -90,10 +91,15 @@ def check_flags(names: tuple[str, ...]) -> tuple[str, ...]:
     return names
 
 
+def impedance_digests(sites: Sites) -> dict[str, str]:
+    """What a correction acts on. A change to a file's header leaves it alone."""
+    return {site.name: digest_arrays(site.frequency, site.z) for site in sites}
+
+
 def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | None) -> Edits:
     """A person's earlier table, brought up to date with data that have changed since."""
-    now = sites.fingerprints()
-    same = [name for name in now if terms["fingerprints"].get(name) == now[name]]
+    now = impedance_digests(sites)
+    same = [name for name in now if terms["impedances"].get(name) == now[name]]
     then_proposed = {row.effect for row in read_edits(terms["proposed_edits"])}
     rows = []
     if table.whole:

@@ -11,9 +11,11 @@ from geonb.agents.mt.edits import (
     check_flags,
     edits_in_force,
     flag_codes,
+    impedance_digests,
     whole_rejections,
 )
-from geonb.agents.mt.inversion_card import Job, outcome, proposal_text
+from geonb.agents.mt.inversion_outcome import outcome
+from geonb.agents.mt.inversion_proposal import Job, proposal_text
 from geonb.agents.mt.loading import survey_of
 from geonb.compute.local import local_executor
 from geonb.earth.edits import SELECTIONS, Edits, read_edits
@@ -86,7 +88,7 @@ class Inv1DAgent(GatedAgent):
             "depths": depths.tolist(),
             "components": {each.station: each.component for each in job.soundings},
             "proposed_edits": (proposed or Edits()).to_rows(),
-            "fingerprints": sites.fingerprints(),
+            "impedances": impedance_digests(sites),
         }
         headline, facts, assumptions, warnings = proposal_text(job, depths, settings, proposed)
         return Proposal(
@@ -116,11 +118,11 @@ class Inv1DAgent(GatedAgent):
                 f"Station {done} of {total}", done / total
             ),
         )
-        return outcome(job, inversion, settings.target_rms)
+        return outcome(job, inversion, settings)
 
     def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
         # A station can take its name from its file, and file names are not in the digest.
-        return list(terms["fingerprints"]) == self._data(inputs)[0].names
+        return list(terms["impedances"]) == self._data(inputs)[0].names
 
     def carry_forward(self, earlier: Json, inputs: dict[str, Any]) -> Json:
         sites, proposed = self._data(inputs)
@@ -156,11 +158,15 @@ def _job(
         period_range=settings.period_range or (None, None),
         original=corrected,
     )
-    soundings = curves([s for s in edited if s.name not in left_out], component=settings.component)
+    every = curves(edited, component=settings.component)
+    soundings = [each for each in every if each.station not in left_out]
+    # A repeat costs the survey nothing, but any other station that is left out does.
+    lost = [name for name, row in left_out.items() if row.origin != "qc:repeated_station"]
+    periods_lost = sum(each.periods_available for each in every if each.station in lost)
     for index, each in enumerate(soundings):
         if approved and (component := approved[each.station]) != each.component:
             (soundings[index],) = curves([edited[each.station]], component=component)
-    return Job(corrected, edited, edits, soundings, left_out)
+    return Job(corrected, edited, edits, soundings, left_out, periods_lost)
 
 
 def _matches(sites: Sites, pattern: str) -> bool:

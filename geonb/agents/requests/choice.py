@@ -114,7 +114,5 @@ def what_to_do(evidence: Evidence) -> UnclearError:
     ]
     if near:
         return UnclearError(f"Did you mean {evidence.titles(near)}? If so, ask for it by name.")
-    names = [name for name, wording in evidence.wordings.items() if not wording.kind_of]
-    choices = f" I know the words for {evidence.titles(names)}." if names else ""
     subject = f" with {evidence.data_path}" if evidence.data_path else ""
-    return UnclearError(f"What would you like me to do{subject}?{choices}")
+    return UnclearError(f"What would you like me to do{subject}?")

@@ -1,11 +1,21 @@
 """The parts of a request that look meaningful, but were not used."""
 
 import re
+from collections.abc import Callable, Iterable
 
 from geonb.agents.requests.choice import Evidence
 from geonb.agents.requests.english import PLAIN
 from geonb.agents.requests.mentions import is_past_work
 from geonb.agents.requests.sentence import PATH, QUOTED, Sentence
+
+_APPROVAL = re.compile(r"approv|confirm|\bask", re.I)
+_NAME = re.compile(r"[^\W\d]-?\d")
+_WEIGHTY = re.compile(
+    r"%|\S[/\\]\S|\d ?(?:k?m|m?s|k?hz|deg\w*|°)(?!\w)"
+    r"|\b(?:te|tm|z?xy|z?yx|floors?|resistivity|rho|phases?"
+    r"|not|without|except|drop\w*|reject\w*|exclud\w*|remov\w*|omit\w*|mask\w*)\b",
+    re.I,
+)
 
 
 def use_mentions(sentence: Sentence, evidence: Evidence, workflow: str) -> None:
@@ -46,3 +56,16 @@ def leftovers(sentence: Sentence) -> list[str]:
         attached = sentence.text[len(sentence.text[:start].rstrip("-$")) : start]  # --flag, $5
         texts.append(attached + sentence.quote(span))
     return list(dict.fromkeys(text for text in texts if text.lower() not in ("e.g", "i.e")))
+
+
+def weighty(fragments: Iterable[str], is_source: Callable[[str], bool], *, band: bool) -> list[str]:
+    """The leftovers that would have changed the numbers: data, a quantity, a mode or a denial.
+
+    Beside a `band`, so would a name, since the band may be meant for that station alone.
+    """
+    return [
+        text
+        for text in fragments
+        if not _APPROVAL.search(text)
+        and (_WEIGHTY.search(text) or is_source(text) or (band and _NAME.search(text)))
+    ]

@@ -103,6 +103,23 @@ def read_names(
     return found
 
 
+def check_band_is_for_all(
+    sentence: Sentence, lists: list[NameList], band_words: set[int], leaving_out: set[str]
+) -> None:
+    """ "Drop S1 above 10 s" cuts one station's band, which a list and a band cannot express."""
+    for setting, names, indices in lists:
+        end = max(indices) + 1
+        start = min((index for index in band_words if index >= end), default=None)
+        if setting not in leaving_out or start is None:
+            continue
+        gap = sentence.text[sentence.tokens[end - 1].end : sentence.tokens[start].end]
+        if not re.search(r"[,;]|\.\s|\b(?:and|then|but|only|use|using|keep)\b", gap):
+            raise UnclearError(
+                f"Is that band for “{names[0]}” alone? That takes a row in an edits table. "
+                "If it is for every station, put a comma before it."
+            )
+
+
 def merge_lists(sentence: Sentence, lists: list[NameList], takes: set[str]) -> dict[str, list[str]]:
     """The lists of names by setting. Those that the workflow does not take become leftovers."""
     merged: dict[str, list[str]] = {}

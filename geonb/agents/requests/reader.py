@@ -7,7 +7,7 @@ from geonb.agents.requests.bands import check_no_band_is_left, read_band
 from geonb.agents.requests.choice import Evidence, check_not_denied, choose, what_to_do
 from geonb.agents.requests.leftovers import leftovers, use_mentions
 from geonb.agents.requests.mentions import find_mentions, without_reasons
-from geonb.agents.requests.names import merge_lists, read_names
+from geonb.agents.requests.names import check_band_is_for_all, merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
 from geonb.agents.requests.phrases import Vocabulary
 from geonb.agents.requests.refusals import refuse, set_approvals_aside
@@ -75,8 +75,11 @@ def _read(
 
     # Names, files and bands go first: their words and denials are not about workflows.
     approvals = set_approvals_aside(sentence)
+    taken = set(sentence.used)
     band = read_band(sentence, vocabulary.known)
+    band_words = sentence.used - taken
     lists = read_names(sentence, declared, vocabulary)
+    check_band_is_for_all(sentence, lists, band_words, {s.opposite for s in declared})
     files = read_files(sentence, declared)
     output_dir = read_output(sentence, vocabulary)
     data_path = read_source(sentence, vocabulary, is_source)

@@ -95,8 +95,9 @@ def read_position(edi: EdiFile, header: Header) -> Position | None:
     """Latitude and longitude from >HEAD, or else from >=DEFINEMEAS, or else from >INFO."""
     placeholder = False
     for block, prefix in ((header.head, ""), (header.layout, "REF"), (header.info, "")):
+        options = _own_lines(block) if block is header.info else block.options
         north, east = (
-            next(filter(None, (block.options.get(prefix + key) for key in keys)), "")
+            next(filter(None, (options.get(prefix + key) for key in keys)), "")
             for keys in (("LAT", "LATITUDE"), ("LONG", "LON", "LONGITUDE"))
         )
         if not (north or east) or (block is header.info and not (north and east)):
@@ -119,6 +120,12 @@ def read_position(edi: EdiFile, header: Header) -> Position | None:
         message = "The position is a placeholder, such as 0°, 0°, and is not used."
         edi.note("info", "placeholder_position", message, _PLACE_IT)
     return None
+
+
+def _own_lines(info: Block) -> dict[str, str]:
+    """The options of free text that start a line, unlike "Remote Reference Lat=…"."""
+    lines = re.findall(r"^[ \t]*\w+[ \t]*=.*", info.text, re.M)
+    return Block("INFO", "\n".join(lines), info.line).options
 
 
 def read_elevation(edi: EdiFile, header: Header, located: bool) -> float | None:

@@ -23,7 +23,7 @@ def diagnose(sounding: Sounding, result: StationModel, target_rms: float) -> str
         return STOPS[solution.stop] + "; it fits, but a smoother model may too" * unfinished
     used = sounding.used
     residual = ((sounding.observed - result.predicted)[:, used]) / sounding.error[:, used]
-    pattern = _pattern(sounding.period[used], sounding.observed[1, used], residual, target_rms)
+    pattern = _pattern(sounding, residual, target_rms)
     if solution.stop == "settled":
         return "the given smoothing holds it back, and less may fit better"
     if solution.stop == "iteration_limit" and _still_falling(result):
@@ -36,14 +36,16 @@ def _still_falling(result: StationModel) -> bool:
     return last.rms < before.rms and last.rms <= result.solution.rms
 
 
-def _pattern(period: Floats, phase: Floats, residual: Floats, target_rms: float) -> str:
+def _pattern(sounding: Sounding, residual: Floats, target_rms: float) -> str:
+    period, phase = sounding.period[sounding.used], sounding.observed[1, sounding.used]
     misfit = (residual**2).sum(axis=0)
     # Only misfit beyond what the errors allow needs explaining.
     excess = np.maximum(misfit - 2 * target_rms**2, 0.0)
     outside = (phase < 0) | (phase > 90)
     if excess[outside].sum() > _MOST * excess.sum():
         where = _band(period[outside])
-        return f"the phase leaves 0–90° {where}, which no layered earth allows"
+        whose = "determinant's" if sounding.component == "det" else sounding.component
+        return f"the {whose} phase leaves 0–90° {where}, which no layered earth allows"
     # An outlier drags the model from its neighbours too, so it is measured against them.
     jumps = ((residual - median_filter(residual, size=(1, 5), mode="mirror")) ** 2).sum(axis=0)
     spikes = jumps > (_SPIKE * target_rms) ** 2

@@ -12,7 +12,7 @@ from geonb.mt.sites import MU_0, Complex, Floats, Site
 
 COMPONENTS = ("det", "xy", "yx")
 LEAST_PERIODS = 3
-_MOST_CANCELLATION = 10.0
+_MOST_CANCELLATION = 5.0  # it is 1 over 1D and 2D structure, in the frame of strike
 RHO, PHASE = "log10_apparent_resistivity", "phase"
 
 Mask = NDArray[np.bool_]
@@ -119,9 +119,11 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     component = "det" if asked == "auto" else asked
     z, error = _curve(site, component)
     too_few = np.isfinite(z[in_range]).sum() < LEAST_PERIODS
-    singular = component == "det" and not too_few and _cancels(site.z[in_range], z[in_range])
-    if asked == "auto" and (too_few or singular):
-        component = _fullest(site, original, in_range, ("xy", "yx") if singular else COMPONENTS)
+    spoilt = (
+        component == "det" and not too_few and _spoilt_by_diagonal(site.z[in_range], z[in_range])
+    )
+    if asked == "auto" and (too_few or spoilt):
+        component = _fullest(site, original, in_range, ("xy", "yx") if spoilt else COMPONENTS)
         z, error = _curve(site, component)
     kept = np.isfinite(z) & in_range
     if original is not site:
@@ -130,10 +132,10 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     rows = np.flatnonzero(np.isfinite(z) & in_range)
 
     notes = []
-    if singular:
+    if spoilt:
         notes.append(
-            f"{component} is used; the tensor is nearly singular, as under strong distortion, so "
-            "its determinant is mostly noise and any resistivity may be shifted"
+            f"{component} is used; a large diagonal, as under strong distortion, leaves the "
+            "determinant meaningless, and any resistivity may be shifted"
         )
     elif asked == "auto" and component != "det":
         notes.append(f"only {component} is used, as too few periods have both xy and yx")
@@ -164,10 +166,13 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
     )  # fmt: skip
 
 
-def _cancels(z: Complex, root: Complex) -> bool:
-    """Whether the determinant's two products typically cancel, which magnifies their errors."""
-    products = np.abs(z[:, 0, 1] * z[:, 1, 0]) + np.nan_to_num(np.abs(z[:, 0, 0] * z[:, 1, 1]))
-    return bool(np.nanmedian(products / np.abs(root) ** 2) > _MOST_CANCELLATION)
+def _spoilt_by_diagonal(z: Complex, root: Complex) -> bool:
+    """Whether the diagonal typically cancels the determinant, or turns it out of its quadrant."""
+    z, root = z[np.isfinite(root)], root[np.isfinite(root)]
+    off_diagonal = -z[:, 0, 1] * z[:, 1, 0]
+    products = np.abs(off_diagonal) + np.nan_to_num(np.abs(z[:, 0, 0] * z[:, 1, 1]))
+    turned = (off_diagonal.imag > 0) & ((root**2).imag < 0)
+    return bool(np.median(products / np.abs(root) ** 2) > _MOST_CANCELLATION or turned.mean() > 0.5)
 
 
 def _fullest(site: Site, original: Site, in_range: Mask, choices: tuple[str, ...]) -> str:

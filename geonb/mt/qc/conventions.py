@@ -10,6 +10,7 @@ from geonb.mt.sites import FIELD_UNIT, Site, Sites
 # Sea water has 0.3 Ω·m and dry crystalline rock 1e5. Static shift widens that by a decade or so.
 PLAUSIBLE_RHO = (0.02, 1e6)
 _FAR_FROM_SURVEY = 10**4.5  # wrong units shift ρa by 10**5.8 or 10**6
+_MOST_SHIFT = 3.0  # decades between components, or from the survey
 _CLEAR_OF_AXES = 5.0  # degrees
 _MOST = 0.8
 
@@ -28,12 +29,19 @@ def corrections(sites: Sites) -> dict[str, list[Edit]]:
     }
 
 
-def implausible_level(site: Site) -> float | None:
-    """The station's typical ρa in Ω·m, if no ground has it in either component."""
-    levels = [_level(curve) for curve in curves(site)]
-    if levels and (max(levels) < PLAUSIBLE_RHO[0] or min(levels) > PLAUSIBLE_RHO[1]):
-        return float(np.median(levels))
-    return None
+def implausible_levels(sites: Sites) -> dict[str, str]:
+    """Stations with a component whose ρa no ground or static shift explains, and what it is."""
+    levels = {site.name: {c.component: _level(c) for c in curves(site)} for site in sites}
+    levels = {name: found for name, found in levels.items() if found}
+    typical = float(np.median([np.log10(list(x.values())).mean() for x in levels.values()] or [0]))
+    odd = {}
+    for name, found in levels.items():
+        low, high = min(found.values()), max(found.values())
+        from_survey = np.abs(np.log10([low, high]) - typical).min() if len(levels) > 2 else 0.0
+        apart = max(np.log10(high / low), from_survey) > _MOST_SHIFT
+        if apart or low < PLAUSIBLE_RHO[0] or high > PLAUSIBLE_RHO[1]:
+            odd[name] = ", ".join(f"{c} {words.number(x, 2)} Ω·m" for c, x in found.items())
+    return odd
 
 
 def _level(curve: Curve) -> float:

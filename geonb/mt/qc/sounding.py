@@ -16,6 +16,7 @@ _SYSTEMATIC = np.radians(4.0)  # a band's misfit below this is too small to matt
 _BAND = 0.5  # decades either side of a datum, and at least three data
 _BAND_SIGNIFICANT = 3.5  # errors of a band's mean; lower, because the fit absorbs smooth noise
 _FEWEST_FOR_SCATTER = 8
+_SPARSE_MISFIT = 12.0  # degrees
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,7 @@ def _against_layered_earth(curve: Curve, limits: Thresholds) -> tuple[list[Flag]
         error = np.minimum(error, max(2 * np.abs(np.diff(np.log(curve.z), 2)).max(), _FLOOR))
     residual = dplus_residual(curve.period, curve.z, error)
     if residual.size < _FEWEST_FOR_SCATTER:
-        return _phase_slope(curve, residual, error, limits), np.nan
+        return _phase_slope(curve, residual, error, limits) or _sparse_slope(curve, error), np.nan
     jump = _jumps(residual)
     # For complex Gaussian noise the median of |jump| is about 1.35 standard deviations.
     scatter = float(np.median(np.abs(jump))) / 1.35
@@ -158,3 +159,20 @@ def _phase_slope(curve: Curve, residual: Complex, error: Floats, limits: Thresho
         for off, gross in zip(-residual[flagged], severe[flagged], strict=True)
     ]
     return flag_curve(curve.at(flagged), "phase_slope", reasons, severe[flagged])
+
+
+def _sparse_slope(curve: Curve, error: Floats) -> list[Flag]:
+    """So few data fit some wild layered earth, so the slope itself is the better test.
+
+    Phase is close to 45° × (1 − slope of log ρa against log period) (Weidelt 1972).
+    """
+    off = curve.phase - 45 * (1 - np.gradient(np.log(curve.rho), np.log(curve.period)))
+    bar = np.maximum(_SPARSE_MISFIT, 2 * np.degrees(error))
+    if not ((off > bar).all() or (off < -bar).all()):
+        return []
+    reasons = [
+        f"Phase disagrees with the slope of apparent resistivity by {degrees:+.0f}°, as it does "
+        "at every period"
+        for degrees in off
+    ]
+    return flag_curve(curve, "phase_slope", reasons, False)

@@ -8,7 +8,7 @@ import pandas as pd
 from geonb.display import words
 from geonb.earth.edits import Edit
 from geonb.earth.findings import Finding, Severity
-from geonb.mt.qc.conventions import implausible_level
+from geonb.mt.qc.conventions import implausible_levels
 from geonb.mt.sites import Site, Sites
 
 _WIDESPREAD = 0.1  # share of a survey's data from which a fault needs a person's judgement
@@ -118,10 +118,13 @@ def station_findings(
         message = f"Most data have no error at {words.listing(names)}."
         remedy = "The error floor alone will weight them: set it to match their scatter."
         yield _about("warning", "no_errors", names, message, remedy)
-    if levels := {site.name: x for site in sounded if (x := implausible_level(site))}:
-        which = words.listing([f"{name} ({words.number(x, 2)} Ω·m)" for name, x in levels.items()])
-        message = f"Apparent resistivity is beyond that of any ordinary ground at {which}."
-        remedy = "Check gains, dipole lengths and static shift, and add a scale row to the edits."
+    if levels := implausible_levels(sites):
+        which = words.listing([f"{name} ({level})" for name, level in levels.items()])
+        message = (
+            "Apparent resistivity is beyond any ordinary ground, or over a thousand times off the "
+            f"other component or the survey, at {which}."
+        )
+        remedy = "Look for a dead electrode or a wrong gain or dipole length; reject or scale it."
         yield _about("warning", "implausible_resistivity", list(levels), message, remedy)
     stated = dict(zip(stations.station, stations.median_error.fillna(0), strict=True))
     if names := [n for n, x in scatter.items() if x > max(1.5 * _USUAL_FLOOR, 2 * stated[n])]:
