@@ -8,7 +8,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from geonb.agents.jobs import ANY_INVERSION, Call, inherited, inversion_for, submit
+from geonb.agents.follow_up import followed_up
+from geonb.agents.jobs import ANY_INVERSION, Call, inversion_for, submit
 from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import is_source, resolve_source
 from geonb.agents.wording import WORDING
@@ -16,12 +17,10 @@ from geonb.display.words import listing
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
-from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder, workspace
-from geonb.workflow.options import kind_of
-from geonb.workflow.registry import Workflow, workflows
+from geonb.workflow.registry import workflows
 from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.runs import chain_of
 from geonb.workflow.wording import Wording
@@ -57,7 +56,7 @@ def answer(
     config = _config(reading)
     if not (workflow := config["workflow"]):
         return _question(reading.question, config)
-    if (doubt := _doubt(reading, workflow, call)) and not call.dry_run:
+    if doubt := _doubt(request, reading, workflow, call):
         return _question(doubt, config | {"workflow": None})
     if reading.data_path and source is not None and reading.data_path != str(source):
         return _question(f"Should I use {reading.data_path}, or the data given beside it?", config)
@@ -74,12 +73,15 @@ def answer(
     if reading.period_range:
         stated["period_range"] = reading.period_range
     if after is not None and workflow in workflows():
-        stated = _followed_up(after, workflows()[workflow], source, stated)
+        stated = followed_up(after, workflows()[workflow], source, stated, reading.cleared)
     steps = [step.name for step in workflows()[workflow].steps] if workflow in workflows() else []
+    skipped = [*call.exclude_steps, *(name for name in reading.exclude_steps if name in steps)]
+    if after is not None and after.plan and after.plan.workflow == workflow:
+        skipped += after.plan.exclude_steps
     call = replace(
         call,
         output_dir=call.output_dir or reading.output_dir,
-        exclude_steps=[*call.exclude_steps, *(s for s in reading.exclude_steps if s in steps)],
+        exclude_steps=skipped,
         request=request.strip(),
         notes=_ignored(reading),
     )
@@ -124,27 +126,17 @@ class WorkflowOrchestratorAgent(BaseAgent):
         return result
 
 
-def _doubt(reading: Reading, workflow: str, call: Call) -> str | None:
+def _doubt(request: str, reading: Reading, workflow: str, call: Call) -> str | None:
     """A question, if words that were not understood would have changed the numbers."""
     if workflow not in workflows() or not workflows()[workflow].settings_model().model_fields:
         return None
     known = partial(is_source, variables=call.variables)
-    if not (lost := weighty(reading.ignored, known, band=bool(reading.period_range))):
+    if not (lost := weighty(request, reading.ignored, known)):
         return None
     return (
         f"What should I do about {listing([f'“{text}”' for text in lost])}? I could not apply it. "
         "Reword it, give it as an option, or leave it out."
     )
-
-
-def _followed_up(after: AgentResult, workflow: Workflow, source: Any, stated: Json) -> Json:
-    """The parent's settings with the stated ones. Stations and edits stay with their survey."""
-    fields, before = workflow.settings_model().model_fields, inherited(after, workflow)
-    files = after.plan.source if after.plan and after.plan.on_disk else None
-    if source is not after and not (isinstance(source, str | Path) and [absolute(source)] == files):
-        before = {n: v for n, v in before.items() if kind_of(fields[n]) not in ("names", "table")}
-    left_out = [*before.get("exclude_stations", ()), *stated.get("exclude_stations", ())]
-    return before | stated | ({"exclude_stations": left_out} if left_out else {})
 
 
 def _ignored(reading: Reading) -> tuple[Notice, ...]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from geonb.agents.follow_up import inherited
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
 from geonb.errors import GeonbError, SettingsError, suggest
@@ -83,6 +84,8 @@ def submit(name: str, source: Any, settings: Mapping[str, Any], call: Call) -> A
     settings = dict(settings)
     if name == ANY_INVERSION:
         name = inversion_for(settings.pop("dim", None))
+    elif "dim" in settings and name == inversion_for(settings["dim"]):
+        del settings["dim"]
     if name not in workflows() and name not in WORDING:
         raise SettingsError(f"There is no workflow {name!r}", suggest(name, workflows()))
     try:
@@ -134,15 +137,6 @@ def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call)
         read_inputs=not call.dry_run,
     )
     return replace(plan, request=call.request, notes=tuple(notes))
-
-
-def inherited(earlier: AgentResult, workflow: Workflow) -> dict[str, Any]:
-    """The settings of an earlier result, as approved, that this workflow takes too."""
-    settings = dict(earlier.plan.settings) if earlier.plan else {}
-    for decision in earlier.decisions:
-        settings |= decision["modifications"]
-    taken = workflow.settings_model().model_fields
-    return {name: value for name, value in settings.items() if name in taken}
 
 
 def _unchanged(plan: Plan) -> bool:

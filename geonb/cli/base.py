@@ -56,7 +56,7 @@ class SettingsCommand(click.Command):
 
         fields = options.declared_settings(self.prefix)
         self.params += options.job_options() if self.job else []
-        self.params += [options.DIM_OPTION] if self.prefix == "invert" else []
+        self.params += [options.DIM_OPTION] if self.job and self.prefix != "qc" else []
         self.params += options.setting_options(fields)
         return fields
 

@@ -37,7 +37,7 @@ def _command(magic: str) -> click.Command:
         click.Argument(["source"], nargs=-1, required=magic != "agent"),
         click.Option(["--name"], help="Variable for the result, filled in once it is approved."),
         *options.job_options(),
-        *([options.DIM_OPTION] if magic == "invert" else []),
+        *([options.DIM_OPTION] if magic != "qc" else []),
     ]
     if magic == "agent":
         params += [

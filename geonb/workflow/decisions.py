@@ -70,8 +70,11 @@ class Decisions:
             decision |= details
             decision |= {"id": _identity(decision), "history": history}
             write_document(self.decided / f"{digest}.json", "decision", decision)
-        (self.waiting / f"{digest}.json").unlink(missing_ok=True)
+        self.stop_waiting(digest)
         return decision
+
+    def stop_waiting(self, digest: str) -> None:
+        (self.waiting / f"{digest}.json").unlink(missing_ok=True)
 
     def wait(self, subject: Json) -> None:
         path = self.waiting / f"{subject['digest']}.json"

@@ -3,19 +3,20 @@
 from pathlib import Path
 from typing import Any
 
-from geonb.display.words import count
+from geonb.display.words import count, listing
 from geonb.files.paths import relative, shown_path
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder
-from geonb.workflow.result import AgentResult
-from geonb.workflow.shelves import deliver, users_files
+from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.shelves import EDITS, deliver, left_over, users_files
 
 
 class DeliveryAgent(GatedAgent):
     """Copies products out of the run folder.
 
-    Replacing a person's file, or the product of another source, is gated. A replay only adds
+    Replacing a person's file, or the product of another source, is gated, but a changed edits
+    table just stays. A replay only adds
     what is missing, because its numbers have yet to be checked.
     """
 
@@ -23,8 +24,10 @@ class DeliveryAgent(GatedAgent):
     inputs = ("workflow_results", "output_dir", "origin", "terms")
 
     def propose(self, inputs: dict[str, Any], settings: Settings) -> Proposal | None:
-        folder, source = inputs["output_dir"], inputs["origin"]["source"]
-        if replay_folder() or not (theirs := users_files(_files(inputs), folder, source)):
+        folder, marks = inputs["output_dir"], inputs["origin"]["marks"]
+        theirs = users_files(_files(inputs), folder, marks)
+        theirs = {name: digest for name, digest in theirs.items() if not name.endswith(EDITS)}
+        if replay_folder() or not theirs:
             return None
         why = "They are yours, have been changed, or were made from other data."
         return Proposal(
@@ -34,13 +37,19 @@ class DeliveryAgent(GatedAgent):
         )
 
     def run(self, inputs: dict[str, Any], settings: Settings) -> AgentResult:
-        files, folder, source = _files(inputs), inputs["output_dir"], inputs["origin"]["source"]
+        files, folder, marks = _files(inputs), inputs["output_dir"], inputs["origin"]["marks"]
         allowed = inputs.get("terms", {}).get("files", {})
-        keep = [name for name, _ in users_files(files, folder, source).items() - allowed.items()]
+        keep = [name for name, _ in users_files(files, folder, marks).items() - allowed.items()]
         keep += [name for name in files if replay_folder() and (folder / name).exists()]
-        delivered = deliver(files, folder, keep, source)
+        delivered = deliver(files, folder, keep, marks)
         summary = f"Copied {count(len(delivered), 'file')} to {shown_path(folder)}."
         result = AgentResult("success", summary)
+        if kept := [name for name in keep if name.endswith(EDITS) and not replay_folder()]:
+            told = f"{shown_path(folder / kept[0])} is yours, and was left alone"
+            result.warnings.append(Notice(told, "This run's edits are in its run folder"))
+        if stale := left_over(files, folder):
+            told = f"{shown_path(folder)} still holds {listing(stale, 3)} from an earlier run"
+            result.warnings.append(Notice(told, "Delete them, or choose another output folder"))
         result.files = delivered
         return result
 

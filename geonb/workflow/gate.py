@@ -114,6 +114,10 @@ class Gate:
                 f"The data changed during the run: {'; '.join(changed)}", "Run it again"
             )
         self.decisions.append(decision)
+        unseen = [f"Carried forward from your earlier approval: {n}." for n in decision["carried"]]
+        unseen += [f"No longer applies to the changed data: {e}." for e in decision["lapsed"]]
+        if decision["in_advance"] and unseen:
+            self.notes.append(Notice("\n".join(unseen), "The Approval section has the details"))
         for stored, digest in decision["files"].items():
             path = located(stored, self.plan.workspace)
             if path.is_file() and digest_file(path) != digest:
@@ -164,7 +168,9 @@ class Gate:
         subject = pending.subject({})
         related = [each for each in self._earlier() if _same_survey(each, subject)]
         same_request = [each for each in related if each["request"] == subject["request"]]
-        earlier = next(iter(same_request or related), None)
+        # Another request's choices carry over only to data that nobody has approved yet.
+        is_new = all(each["inputs"] != subject["inputs"] for each in related)
+        earlier = next(iter(same_request or (related if is_new else ())), None)
         if earlier is None or earlier["inputs"] == subject["inputs"]:
             return
         pending.changed = input_changes(earlier["inputs"], self.plan.inputs)
@@ -192,4 +198,8 @@ def _same_survey(earlier: Json, subject: Json) -> bool:
     before, after = set(earlier["inputs"].values()), set(subject["inputs"].values())
     same_place = subject["source"] is not None and earlier["source"] == subject["source"]
     same_names = earlier["inputs"].keys() == subject["inputs"].keys() and bool(before & after)
-    return same_place or same_names or len(before & after) > len(before | after) / 2
+    # Part of a survey, or a survey with more, is another job and not a correction.
+    overlap = len(before & after) > len(before | after) / 2 and not (
+        before < after or after < before
+    )
+    return same_place or same_names or overlap

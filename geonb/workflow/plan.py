@@ -1,7 +1,7 @@
 """A plan: a named workflow, its data and the settings that were asked for."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -68,6 +68,13 @@ class Plan:
         taken = step.agent_class().settings.model_fields.keys() - set(step.without)
         return {name: value for name, value in self.settings.items() if name in taken}
 
+    def marks(self, folder: Path) -> list[str]:
+        """What tells these data from others: their content, and their place seen from `folder`."""
+        if self.on_disk and (self.source[0] / PLAN).is_file():  # a report is of its run's data
+            return load_plan(self.source[0]).marks(folder)
+        places = [[relative(path, folder) for path in self.source]] if self.on_disk else []
+        return [self.data_digest, *map(digest_json, places)]
+
     def changed_inputs(self) -> list[str]:
         """How the data differ, now, from what was planned."""
         return input_changes(self.inputs, fingerprints(self.declared, self.source))
@@ -128,7 +135,7 @@ def make_plan(
         name: value
         for name, value in canonical(model, settings).items()
         # Saying "none" of what is none by default asks for nothing.
-        if (value, model.model_fields[name].default) not in [(None, None), ([], ())]
+        if value is not None or model.model_fields[name].default is not None
     }
     skippable = [step.name for step in workflow.steps if step.skippable]
     for name in exclude_steps:
@@ -136,8 +143,8 @@ def make_plan(
             remedy = suggest(name, skippable) if skippable else "It has no step that can be skipped"
             raise SettingsError(f"{workflow.name} cannot skip a step {name!r}", remedy)
     source = [source] if isinstance(source, str | os.PathLike) else source
-    if isinstance(source, list | tuple):
-        source = _paths(source)
+    if isinstance(source, list | tuple | set | Iterator):
+        source = _paths(sorted(source) if isinstance(source, set) else list(source))
         shown = ", ".join(map(shown_path, source[:3]))
         label = shown + (f" and {len(source) - 3} more" if len(source) > 3 else "")
     elif isinstance(source, AgentResult):

@@ -42,7 +42,7 @@ def chain_of(plan: Plan) -> AgentCoordinator:
     if folder := plan.output_dir:
         where = {
             "output_dir": folder,
-            "origin": {"source": plan.label, "workspace": plan.workspace},
+            "origin": {"marks": plan.marks(folder), "workspace": plan.workspace},
         }
         chain.add_step(
             "deliver",
@@ -98,6 +98,8 @@ def reach_gate(waiting: Json) -> Pending:
         )
     result = run_plan(plan, hold_at=waiting["digest"])
     if result.pending is None or result.pending.digest != waiting["digest"]:
+        if result:
+            Decisions(workspace()).stop_waiting(waiting["digest"])
         raise GeonbError(f"That run no longer waits for this decision. {result.summary}")
     if not same_terms(waiting, result.pending.subject({})):
         raise GeonbError(

@@ -16,18 +16,24 @@ from geonb.files.paths import absolute
 from geonb.workflow.products import name_paths, publish
 from geonb.workflow.result import AgentResult, Notice
 
+EDITS = "edits.csv"  # the one product that is meant to be changed
 MANIFEST = ".geonb-delivered.json"
 
 
-def users_files(files: Mapping[str, Path], folder: Path, source: str = "") -> dict[str, str]:
-    """Digests of the files that delivery would replace, less those geonb made from `source`."""
+def users_files(
+    files: Mapping[str, Path], folder: Path, marks: Collection[str] = ()
+) -> dict[str, str]:
+    """Digests of the files that delivery would replace, less geonb's own from the same data.
+
+    Data are the same if they share one of their `marks`, or if either has none.
+    """
     if folder.exists() and not folder.is_dir():
         raise GeonbError(f"{folder} is a file, not a folder", "Choose another output folder")
     manifest = _manifest(folder)
 
     def ours(name: str, digest: str) -> bool:
-        entry = manifest.get(name, {"digests": [], "source": source})
-        same_data = entry["source"] == source or not (source and entry["source"])
+        entry = manifest.get(name, {"digests": [], "marks": []})
+        same_data = not (marks and entry["marks"] and set(marks).isdisjoint(entry["marks"]))
         return (same_data and digest in entry["digests"]) or digest == digest_file(files[name])
 
     present = {name: digest_file(folder / name) for name in files if (folder / name).is_file()}
@@ -35,7 +41,7 @@ def users_files(files: Mapping[str, Path], folder: Path, source: str = "") -> di
 
 
 def deliver(
-    files: Mapping[str, Path], folder: Path, keep: Collection[str] = (), source: str = ""
+    files: Mapping[str, Path], folder: Path, keep: Collection[str] = (), marks: Collection[str] = ()
 ) -> dict[str, Path]:
     """Copy `files` into `folder`, except those named in `keep`."""
     manifest = _manifest(folder)
@@ -43,7 +49,10 @@ def deliver(
     old = {name: digest_file(folder / name) for name in new if (folder / name).is_file()}
     # The manifest goes first and lists both versions, so a crash leaves no file unaccounted for.
     for name, digest in new.items():
-        manifest[name] = {"source": source, "digests": sorted({digest, old.get(name, digest)})}
+        manifest[name] = {
+            "marks": sorted(marks),
+            "digests": sorted({digest, old.get(name, digest)}),
+        }
     if changed := [name for name, digest in new.items() if old.get(name) != digest]:
         write_document(folder / MANIFEST, "delivery", {"files": manifest})
     for name in changed:
@@ -57,9 +66,15 @@ def shelve(result: AgentResult, run_dir: Path) -> None:
 
     An edits table that a person has changed stays. Any other changed file is moved aside.
     """
-    made = {name: path for name, path in result.files.items() if path.is_relative_to(run_dir)}
+    files = [item for step in result["step_results"].values() for item in step.files.items()]
+    made = {
+        name: path
+        for name, path in [*files, *result.files.items()]
+        if path.is_relative_to(run_dir / "steps")
+    }
+    elsewhere = {name: path for name, path in result.files.items() if path != made.get(name)}
     theirs = users_files(made, run_dir)
-    keep = [name for name in theirs if name.endswith("edits.csv")]
+    keep = [name for name in theirs if name.endswith(EDITS)]
     for name, digest in theirs.items():
         path = run_dir / name
         if name in keep:
@@ -69,8 +84,13 @@ def shelve(result: AgentResult, run_dir: Path) -> None:
             aside = path.replace(path.with_stem(f"{path.stem}-changed-{digest[:6]}"))
             told = f"{name} in the run folder had been changed, and was written again"
             result.warnings.append(Notice(told, f"The changed file is kept as {aside.name}"))
-    result.files |= deliver(made, run_dir, keep)
+    result.files |= deliver(made, run_dir, keep) | elsewhere
     name_paths(result)
+
+
+def left_over(files: Collection[str], folder: Path) -> list[str]:
+    """geonb's files in `folder` that are not among `files`."""
+    return [name for name in _manifest(folder) if name not in files and (folder / name).exists()]
 
 
 def deliver_result(result: AgentResult, folder: Path) -> None:

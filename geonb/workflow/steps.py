@@ -83,8 +83,8 @@ def combine(results: Mapping[str, AgentResult], trace: list[Json]) -> AgentResul
             message = f"The optional step {name!r} failed: {result.summary}"
             total.warnings.insert(0, Notice(message, result.error_fix_hint or ""))
         total.status = max(total.status, status, key=STATUSES.index)
-    if not total.summary and len(trace) == len(results) == 1:
-        total.summary = result.summary
+    if not total.summary and [entry["name"] for entry in trace[1:]] in ([], ["deliver"]):
+        total.summary = " ".join(result.summary for result in results.values())
     elif not total.summary:
         total.summary = f"{sum(map(bool, results.values()))} of {len(trace)} steps finished."
     total.warnings = list(dict.fromkeys(total.warnings))

@@ -160,3 +160,35 @@ def test_words_that_change_nothing_only_get_a_warning(line):
     result = geonb.ask("invert the 2024 Kalgoorlie data in ./line, without SYN02, below 10 s")
     assert result.pending and "Kalgoorlie" in result.warnings[0]
     assert result.plan.settings == {"exclude_stations": ["SYN02"], "period_range": [None, 10.0]}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Invert ./line for resistivity",
+        "QC ./line and plot apparent resistivity and phase",
+        "QC ./line, remove outliers, then invert in 1D",
+        "Check whether ./line is usable or not",
+        "Invert ./line with the default error floor",
+        "QC ./line for 50 Hz noise",
+        "1D inversion of line L18 in ./line, 1 Hz to 10 kHz",
+        "QC the AMT/CSAMT survey in ./line",
+        "Clean up ./line and invert it",
+    ],
+)
+def test_an_ordinary_request_gets_no_question(line, text):
+    result = geonb.ask(text, dry_run=True)
+    assert result.state == "preview" and result.plan.label == "line", result.summary
+
+
+def test_a_follow_up_keeps_skipped_steps_and_can_lift_limits(line):
+    first = geonb.ask("invert ./line without SYN02, periods below 10 s, no QC", dim=1)
+
+    def then(text):
+        plan = geonb.ask(text, after=first, dry_run=True).plan
+        assert plan.exclude_steps == ("qc",)
+        return {name: value for name, value in plan.settings.items() if value}
+
+    assert then("same again with all stations") == {"period_range": [None, 10.0]}
+    assert then("the same with all periods") == {"exclude_stations": ["SYN02"]}
+    assert "exclude_stations" not in then("same but only station SYN02")

@@ -273,7 +273,7 @@ def test_another_surveys_products_and_another_folder_each_need_a_decision(line):
     assert geonb.qc(line / "SYN01.edi", output_dir="out").pending.consequence == "overwrite"
     for folder in map(Path, ["a", "b"]):
         folder.mkdir()
-        (folder / "edits.csv").write_text("mine")
+        (folder / "report.html").write_text("mine")
         assert geonb.qc(line, output_dir=folder).pending.approve().status == "success"
 
 
@@ -364,3 +364,36 @@ def test_a_remote_references_position_is_not_the_stations(line):
     assert geonb.read(path)[0].latitude is None
     path.write_text(text.replace(">=DEFINEMEAS", f"{remote} LAT=-31\n LON=140\n>=DEFINEMEAS"))
     assert geonb.read(path)[0].latitude == -31
+
+
+def test_a_run_with_an_output_folder_still_has_its_own_products(line):
+    result = geonb.invert(line, output_dir="out").pending.approve(exclude_stations="SYN01")
+    assert "SYN01" in (result.run_dir / "edits.csv").read_text()
+    assert geonb.open_run(result.run_dir)["report_path"] == result.run_dir / "report.html"
+    again = geonb.run("report", result, output_dir="out")
+    assert again.summary.startswith("Wrote a report") and "still holds" in again.warnings[0]
+
+
+def test_an_output_folder_knows_its_data_by_content_and_not_by_name(line):
+    geonb.qc(line, output_dir="out")
+    assert geonb.qc(line.glob("*.edi"), output_dir="out").status == "success"
+    survey = geonb.read(line)
+    geonb.qc(survey[:2], output_dir="parts")
+    assert geonb.qc(survey[2:], output_dir="parts").pending.consequence == "overwrite"
+
+
+def test_an_edits_table_changed_in_the_output_folder_is_used_and_left_alone(line):
+    geonb.qc(line, output_dir="out")
+    with Path("out/edits.csv").open("a") as table:
+        table.write("reject,SYN02\n")
+    result = geonb.invert(line, edits="out/edits.csv", output_dir="out", approve=True)
+    assert len(result["stations"]) == 4 and Path("out/model.nc").exists()
+    assert Path("out/edits.csv").read_text().endswith("reject,SYN02\n")
+
+
+def test_carrying_forward_yields_to_the_request_and_is_never_silent(line):
+    geonb.invert(line).pending.approve(exclude_stations="SYN02")
+    assert geonb.invert(files(line)[:4]).pending.carried == {}
+    rewrite(line / "SYN01.edi", elevation=lambda metres: metres + 1)
+    assert geonb.invert(line, exclude_stations=[]).pending.carried == {}
+    assert "Carried forward" in geonb.invert(line, approve=True).warnings[0]

@@ -25,7 +25,9 @@ def outcome(job: Job, inversion: Inversion1D, settings: Any) -> AgentResult:
     table, left_out = inversion.stations, job.left_out
     if not settings.smoothing:
         cramped = held_back_by_mesh(job.soundings, inversion, settings.max_iterations)
-        why = "the mesh holds it back, for it fits alone with layers and max_depth unset"
+        why = "the survey's shared layers hold it back, for it fits when inverted alone"
+        if settings.layers or settings.max_depth:
+            why = "the given layers or max_depth hold it back, for it fits alone without them"
         table.loc[table["station"].isin(cramped), "reason"] = why
     inverted = table[table["rms"].notna()]
     used, available = job.periods

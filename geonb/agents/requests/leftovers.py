@@ -10,10 +10,15 @@ from geonb.agents.requests.sentence import PATH, QUOTED, Sentence
 
 _APPROVAL = re.compile(r"approv|confirm|\bask", re.I)
 _NAME = re.compile(r"[^\W\d]-?\d")
+_QUANTITY = r"%|\d ?(?:k?m|m?s|(?:kilo)?met(?:re|er)s?|ohm|deg\w*|°)(?!\w)"
+_DENIAL = r"without|except|(?:drop|reject|exclud|remov|omit|mask|leav|ignor)\w*"
 _WEIGHTY = re.compile(
-    r"%|\S[/\\]\S|\d ?(?:k?m|m?s|k?hz|deg\w*|°)(?!\w)"
-    r"|\b(?:te|tm|z?xy|z?yx|floors?|resistivity|rho|phases?"
-    r"|not|without|except|drop\w*|reject\w*|exclud\w*|remov\w*|omit\w*|mask\w*)\b",
+    rf"{_QUANTITY}|\S[/\\]\S.*[\d./\\]|\./|\b(?:te|tm|z?xy|z?yx|{_DENIAL})\b", re.I
+)
+# QC proposes this anyway.
+_CLEANING = re.compile(
+    r"(?<!without )\b(?:remov|reject|drop|mask)\w*(?: \w+){0,2} "
+    r"(?:outlier|spike|bad data|bad point)",
     re.I,
 )
 
@@ -58,14 +63,23 @@ def leftovers(sentence: Sentence) -> list[str]:
     return list(dict.fromkeys(text for text in texts if text.lower() not in ("e.g", "i.e")))
 
 
-def weighty(fragments: Iterable[str], is_source: Callable[[str], bool], *, band: bool) -> list[str]:
-    """The leftovers that would have changed the numbers: data, a quantity, a mode or a denial.
+def weighty(text: str, fragments: Iterable[str], is_source: Callable[[str], bool]) -> list[str]:
+    """The leftovers of `text` that would change the numbers: data, amounts, modes, denials."""
 
-    Beside a `band`, so would a name, since the band may be meant for that station alone.
-    """
-    return [
-        text
-        for text in fragments
-        if not _APPROVAL.search(text)
-        and (_WEIGHTY.search(text) or is_source(text) or (band and _NAME.search(text)))
-    ]
+    def counts(fragment: str) -> bool:
+        start = max(text.find(fragment), 0)
+        before = text[max(start - 40, 0) : start]
+        if _APPROVAL.search(fragment) or _CLEANING.match(text, start):
+            return False
+        # "Below 10 s at S1" may be meant for one station, and a floor "on rho" is not one on |Z|.
+        limits_a_band = _NAME.search(fragment) and re.search(
+            r"\d ?(?:m?s|k?hz) (?:at|for)\b", before, re.I
+        )
+        redefines_a_floor = re.search(
+            r"(?:floor|%) (?:on|in|for|of)(?: the)? $", before
+        ) and re.search("resist|rho|phase", fragment, re.I)
+        return bool(
+            _WEIGHTY.search(fragment) or is_source(fragment) or limits_a_band or redefines_a_floor
+        )
+
+    return list(filter(counts, fragments))

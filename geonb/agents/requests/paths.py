@@ -26,6 +26,7 @@ _CHUNK = re.compile(
 )
 _FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|\w+\.j", re.IGNORECASE)
 _NOT_A_PATH = re.compile(
+    r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx))+|"
     r"w/o?|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
     re.IGNORECASE,
 )
@@ -180,6 +181,8 @@ def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
             found.append(_claim(sentence, span))
     if len(set(found)) > 1:
         raise UnclearError(f"Should the results go to “{found[0]}” or to “{found[-1]}”?")
+    if found and found[0].lower().endswith((".html", ".pdf", ".nc", ".csv", ".png")):
+        raise UnclearError(f"Results go to a folder, and “{found[0]}” names a file. Which folder?")
     return found[0] if found else None
 
 

@@ -9,11 +9,11 @@ from geonb.agents.requests.leftovers import leftovers, use_mentions
 from geonb.agents.requests.mentions import find_mentions, without_reasons
 from geonb.agents.requests.names import check_band_is_for_all, merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
-from geonb.agents.requests.phrases import Vocabulary
+from geonb.agents.requests.phrases import Vocabulary, any_of
 from geonb.agents.requests.refusals import refuse, set_approvals_aside
-from geonb.agents.requests.sentence import NUMBER, UnclearError
+from geonb.agents.requests.sentence import NUMBER, Sentence, UnclearError
 from geonb.agents.requests.settings import read_files, read_values
-from geonb.workflow.wording import Wording
+from geonb.workflow.wording import SettingWording, Wording
 
 MAX_LENGTH = 2000
 
@@ -36,6 +36,7 @@ class Reading:
     settings: dict[str, object] = field(default_factory=dict)  # only those the workflow declares
     ignored: tuple[str, ...] = ()  # fragments that look meaningful, but were not used
     question: str | None = None
+    cleared: tuple[str, ...] = ()  # settings of the parent that "all stations" and the like undo
 
 
 def read_request(
@@ -75,6 +76,7 @@ def _read(
 
     # Names, files and bands go first: their words and denials are not about workflows.
     approvals = set_approvals_aside(sentence)
+    cleared = _read_cleared(sentence, declared) if previous else ()
     taken = set(sentence.used)
     band = read_band(sentence, vocabulary.known)
     band_words = sentence.used - taken
@@ -110,7 +112,7 @@ def _read(
     if not chosen:
         # A follow-up must change something, or be nothing but "again" or a new path.
         plain = (repeats or data_path or output_dir) and not ignored
-        if not (band or settings or skipped or plain or (repeats and data_path)):
+        if not (band or settings or skipped or cleared or plain or (repeats and data_path)):
             if evidence.said("qualifiers"):
                 raise what_to_do(evidence)
             raise UnclearError(
@@ -123,4 +125,28 @@ def _read(
         one_word = all(len(m.words) == 1 for m in evidence.mentions if m.role == "hints")
         if sentence.after(0, _EXPLAIN) if outright else (ignored and one_word):
             raise what_to_do(evidence)
-    return Reading(workflow, data_path, output_dir, band, tuple(skipped), settings, tuple(ignored))
+    return Reading(
+        workflow,
+        data_path,
+        output_dir,
+        band,
+        tuple(skipped),
+        settings,
+        tuple(ignored),
+        cleared=cleared,
+    )
+
+
+def _read_cleared(sentence: Sentence, declared: list[SettingWording]) -> tuple[str, ...]:
+    """The limits that "all stations" or "the whole band" lift."""
+    limits = {any_of(s.phrases): [s.name, s.opposite] for s in declared if s.kind == "names"}
+    limits["(?:periods?|frequenc(?:y|ies)|freqs?|band)"] = ["period_range"]
+    cleared = []
+    for nouns, names in limits.items():
+        for match in sentence.find(f"(?:all|every|whole|full)(?: of)?(?: the)? {nouns}"):
+            if sentence.ends_clause(match.span.stop) or sentence.after(
+                match.span.stop, "again|this"
+            ):
+                cleared += names
+                sentence.take(match.span)
+    return tuple(cleared)

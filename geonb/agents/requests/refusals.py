@@ -6,7 +6,7 @@ from geonb.agents.requests.sentence import Sentence, UnclearError
 
 _DESTROY = (
     "delete|deleting|erase|wipe|purge|destroy|shred|rm|rmdir|overwrite|overwriting|nuke|rename"
-    "|(?:remove|clear|empty|move|replace|trash|get rid of|clean (?:out|up))"
+    "|(?:remove|clear|empty|move|replace|trash|get rid of|clean out|clean up(?! <path>))"
     "(?: (?:the|all|my|of|those|old|raw|original|bad|source|edi|previous|run)){0,4}"
     " (?:files?|folders?|directory|originals|runs|<path>)"
 )

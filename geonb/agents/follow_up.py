@@ -1,0 +1,41 @@
+"""What a job takes over from the earlier result that it follows."""
+
+import os
+from collections.abc import Collection
+from typing import Any
+
+from geonb.files.documents import Json
+from geonb.files.paths import absolute
+from geonb.workflow.options import kind_of
+from geonb.workflow.registry import Workflow
+from geonb.workflow.result import AgentResult
+
+
+def inherited(earlier: AgentResult, workflow: Workflow) -> Json:
+    """The settings of an earlier result, as approved, that this workflow takes too."""
+    settings = dict(earlier.plan.settings) if earlier.plan else {}
+    for decision in earlier.decisions:
+        settings |= decision["modifications"]
+    taken = workflow.settings_model().model_fields
+    return {name: value for name, value in settings.items() if name in taken}
+
+
+def followed_up(
+    after: AgentResult, workflow: Workflow, source: Any, stated: Json, cleared: Collection[str]
+) -> Json:
+    """The parent's settings with the stated ones. Stations and edits stay with their survey."""
+    fields, before = workflow.settings_model().model_fields, inherited(after, workflow)
+    if source is not after and not _names_its_files(source, after):
+        before = {n: v for n, v in before.items() if kind_of(fields[n]) not in ("names", "table")}
+    before |= {name: fields[name].default for name in cleared if name in before}
+    if left_out := before.get("exclude_stations"):
+        still = [name for name in left_out if name not in stated.get("stations", ())]
+        stated = stated | {"exclude_stations": [*still, *stated.get("exclude_stations", ())]}
+    return before | stated
+
+
+def _names_its_files(source: Any, result: AgentResult) -> bool:
+    paths = source if isinstance(source, list | tuple) else [source]
+    if not (result.plan and all(isinstance(path, str | os.PathLike) for path in paths)):
+        return False
+    return bool([absolute(path) for path in paths] == result.plan.source)
