@@ -113,18 +113,9 @@ def _read(
         # A follow-up must change something, or be nothing but "again" or a new path.
         plain = (repeats or data_path or output_dir) and not ignored
         if not (band or settings or skipped or cleared or plain or (repeats and data_path)):
-            if evidence.said("qualifiers"):
-                raise what_to_do(evidence)
-            raise UnclearError(
-                f"What should I change about the {wording.title}? "
-                "Give a setting with its value, a band, other data or another workflow."
-            )
-    elif not data_path and not settings and not band:
-        # With no data in sight, "check my spelling" and "what is X?" are not orders.
-        outright = evidence.said("phrases") or repeats
-        one_word = all(len(m.words) == 1 for m in evidence.mentions if m.role == "hints")
-        if sentence.after(0, _EXPLAIN) if outright else (ignored and one_word):
-            raise what_to_do(evidence)
+            raise _what_to_change(evidence, wording)
+    elif not (data_path or settings or band):
+        _check_is_an_order(sentence, evidence, repeats=repeats, has_leftovers=bool(ignored))
     return Reading(
         workflow,
         data_path,
@@ -135,6 +126,25 @@ def _read(
         tuple(ignored),
         cleared=cleared,
     )
+
+
+def _what_to_change(evidence: Evidence, wording: Wording) -> UnclearError:
+    if evidence.said("qualifiers"):
+        return what_to_do(evidence)
+    return UnclearError(
+        f"What should I change about the {wording.title}? "
+        "Give a setting with its value, a band, other data or another workflow."
+    )
+
+
+def _check_is_an_order(
+    sentence: Sentence, evidence: Evidence, *, repeats: bool, has_leftovers: bool
+) -> None:
+    """With no data in sight, "check my spelling" and "what is X?" are not orders."""
+    outright = evidence.said("phrases") or repeats
+    one_word = all(len(m.words) == 1 for m in evidence.mentions if m.role == "hints")
+    if sentence.after(0, _EXPLAIN) if outright else (has_leftovers and one_word):
+        raise what_to_do(evidence)
 
 
 def _read_cleared(sentence: Sentence, declared: list[SettingWording]) -> tuple[str, ...]:
