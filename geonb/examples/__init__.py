@@ -1,6 +1,7 @@
-"""Synthetic surveys with a known truth, in real file formats."""
+"""Synthetic surveys with a known truth, a real one to download, and the tutorials."""
 
+from geonb.examples.gabbs_valley import mt_survey
 from geonb.examples.mt import mt_profile, mt_truth
 from geonb.examples.tutorials import tutorial
 
-__all__ = ["mt_profile", "mt_truth", "tutorial"]
+__all__ = ["mt_profile", "mt_survey", "mt_truth", "tutorial"]

@@ -1,15 +1,15 @@
 """A synthetic MT profile across a sedimentary basin that hides a conductor."""
 
 import random
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from geonb.errors import GeonbError, SettingsError
-from geonb.files.atomic import write_bytes
+from geonb.errors import SettingsError
+from geonb.examples.folders import warn_of_changes, write_new
+from geonb.files.digests import digest_bytes
 from geonb.mt.formats.edi_writer import edi_text
 from geonb.mt.layered import layered_impedance
 from geonb.mt.reading import MAX_FILES
@@ -72,7 +72,9 @@ def mt_profile(
         if name == repeated:
             sites.append(_sounding(f"{name}b", distance + 4, 2 * quiet, noise).at(period < 30))
     folder = Path(folder)
-    _write_new(folder, {f"{site.name}.edi": edi_text(site, _INFO, digits=5) for site in sites})
+    files = {f"{site.name}.edi": edi_text(site, _INFO, digits=5).encode() for site in sites}
+    write_new(folder, files)
+    warn_of_changes(folder, {name: digest_bytes(content) for name, content in files.items()})
     return folder
 
 
@@ -112,23 +114,3 @@ def _gaussian(noise: random.Random, shape: tuple[int, ...]) -> Complex:
     size, turn = np.reshape([noise.random() for _ in range(2 * int(np.prod(shape)))], (2, *shape))
     values: Complex = np.sqrt(-2 * np.log1p(-size)) * np.exp(2j * np.pi * turn)
     return values.round(4)
-
-
-def _write_new(folder: Path, texts: dict[str, str]) -> None:
-    changed = []
-    try:
-        for name, text in texts.items():
-            if not (path := folder / name).exists():
-                write_bytes(path, text.encode())
-            elif path.read_bytes() != text.encode():
-                changed.append(name)
-    except OSError as error:
-        raise GeonbError(
-            f"The example cannot be written to {folder} ({error.strerror})", "Name another folder"
-        ) from error
-    if changed:
-        warnings.warn(
-            f"{folder} already holds {', '.join(changed)} with other content, which is left as it "
-            "is. Delete the files, or name another folder, to get the example afresh.",
-            stacklevel=3,
-        )
