@@ -1,0 +1,66 @@
+"""The tutorial's stored outputs. `python docs/make_tutorial.py` renews them."""
+
+import json
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from geonb.workflow.numbers import compare_numbers
+from geonb.workflow.record import MIME_TYPE
+
+TUTORIAL = Path(__file__).parents[2] / "notebooks/mt_1d.ipynb"
+STALE = "The tutorial's outputs are out of date. Run: python docs/make_tutorial.py"
+
+
+@pytest.fixture(scope="module")
+def stored():
+    return nbformat.read(TUTORIAL, as_version=4)
+
+
+def outputs(notebook):
+    return [output for cell in notebook.cells for output in cell.get("outputs", ())]
+
+
+def cards(notebook):
+    return [output.data for output in outputs(notebook) if MIME_TYPE in output.get("data", ())]
+
+
+def test_the_demo_reports_the_numbers_that_the_tutorial_stores(stored):
+    done = subprocess.run([sys.executable, "-m", "geonb", "demo"], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    page = Path(done.stdout.splitlines()[-1]).read_text(encoding="utf-8")
+    assert "12 of 12 stations fit" in page and "Approved in advance" in page and "synthetic" in page
+
+    fresh = nbformat.read("geonb_demo/mt_1d.ipynb", as_version=4)
+    assert len(cards(fresh)) == len(cards(stored)) == 3, STALE
+    for before, after in zip(cards(stored), cards(fresh), strict=True):
+        old, new = before[MIME_TYPE], after[MIME_TYPE]
+        assert new["steps"] != old["steps"], "the demo must not pass on the stored outputs"
+        comparison = compare_numbers(old["numbers"], new["numbers"])
+        assert comparison.compared > 100 and comparison.drift == [], STALE
+        for name in ("digest", "status", "summary", "key_numbers"):
+            assert old[name] == new[name], STALE
+
+
+def test_it_shows_finished_cards_and_the_section_before_it_is_run(stored):
+    assert all(cell.outputs for cell in stored.cells[2:] if cell.cell_type == "code")
+    assert {card[MIME_TYPE]["state"] for card in cards(stored)} == {"finished"}
+    (inversion,) = [card for card in cards(stored) if card[MIME_TYPE]["decisions"]]
+    section = inversion[MIME_TYPE]["figures"][0]
+    unfolded = inversion["text/html"].partition("<details")[0]
+    assert section["name"] == "section" and section["title"] in unfolded
+    assert "data:image/png" in unfolded
+    assert TUTORIAL.stat().st_size < 1_500_000
+
+
+def test_it_holds_nothing_of_the_machine_that_ran_it(stored):
+    text = re.sub(r"[A-Za-z0-9+/=]{200,}|\"float32\": \"[^\"]*\"", "", json.dumps(stored))
+    assert re.findall(r"(?<![\w.:/<])/[\w.-]+/[\w.-]+|\b[A-Z]:\\\\\w+", text) == []
+    assert "papermill" not in [key for part in [stored, *stored.cells] for key in part.metadata]
+    assert "jupyter.widget" not in text and "geonb-file" not in text
+    deciders = {d["by"] for card in cards(stored) for d in card[MIME_TYPE]["decisions"]}
+    assert deciders == {"geonb tutorial"}
