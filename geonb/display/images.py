@@ -2,6 +2,7 @@
 
 import base64
 import io
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -25,9 +26,18 @@ def screen_png(figure: "Figure") -> bytes:
     """The figure as a PNG with a palette, which takes about a third of the bytes."""
     from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+    from geonb.display.fonts import MISSING_LETTER, add_fallbacks, quiet_fonts
+
     figure.set_dpi(_SCREEN_DPI)
     canvas = FigureCanvasAgg(figure)
-    canvas.draw()  # savefig would draw it twice
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("error", MISSING_LETTER)
+            canvas.draw()  # savefig would draw it twice
+    except UserWarning:  # only the rare figure that needs other fonts pays for the search
+        with quiet_fonts():
+            add_fallbacks(figure)
+            canvas.draw()
     image = Image.frombytes("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
     # This method follows a colour map closely, where an octree would band it.
     return _palette_png(image, Image.Quantize.MAXCOVERAGE)

@@ -10,7 +10,6 @@ from matplotlib.figure import Figure
 from geonb.display.images import screen_png
 from geonb.display.style import figure_style
 from geonb.errors import GeonbError, suggest
-from geonb.files.atomic import replacing
 
 FORMATS = (".png", ".svg", ".pdf", ".eps", ".jpg", ".tif")
 
@@ -33,14 +32,18 @@ class ResultFigure:
         return figure
 
     def save(self, path: Path | str, *, dpi: float = 200) -> Path:
-        """Redraw it into a file, in the format that the suffix names."""
+        """Redraw it into a file, in the format that the suffix names.
+
+        SVG, PDF and EPS are true vector drawings with real text; `dpi` is for the other formats.
+        """
         path = Path(path)
         if path.suffix.lower() not in FORMATS:
             raise GeonbError(
                 f"A figure cannot be saved as {path.name!r}", suggest(path.suffix, FORMATS)
             )
-        with figure_style(), replacing(path) as scratch:
-            self.draw().savefig(scratch, dpi=dpi)
+        from geonb.display.export.saving import save_figure
+
+        save_figure(self.draw(), path, dpi=dpi)
         return path
 
     def png(self) -> bytes:
