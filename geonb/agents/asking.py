@@ -2,16 +2,17 @@
 
 import copy
 import os
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from geonb.agents.follow_up import followed_up
+from geonb.agents.follow_up import followed_up, is_subject
 from geonb.agents.jobs import ANY_INVERSION, Call, inversion_for, submit
 from geonb.agents.requests import Reading, read_request, weighty
-from geonb.agents.sources import is_source, resolve_source
+from geonb.agents.sources import exists, is_source, resolve_source
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
 from geonb.errors import GeonbError
@@ -53,16 +54,22 @@ def answer(
     if after is not None and not (isinstance(after, AgentResult) and after.plan):
         raise GeonbError("A follow-up needs the result of an earlier run", "Name one with --after")
     reading = _stored_reading(request, after, call)
+    named = reading.data_path
+    if named and source is not None and _is_mere_text(named, call.variables):
+        reading = replace(reading, data_path=None, ignored=(named, *reading.ignored))
     config = _config(reading)
     if not (workflow := config["workflow"]):
         return _question(reading.question, config)
     if doubt := _doubt(request, reading, workflow, call):
         return _question(doubt, config | {"workflow": None})
     if reading.data_path and source is not None and reading.data_path != str(source):
-        return _question(f"Should I use {reading.data_path}, or the data given beside it?", config)
+        return _question(_which_data(reading.data_path, call.variables), config)
     if reading.data_path:
         source = resolve_source(reading.data_path, call.variables)
-    source = after if source is None else source
+    if source is None or (
+        workflow in workflows() and is_subject(after, workflows()[workflow], source)
+    ):
+        source = after
     if source is None and workflow in workflows():
         return _question(
             f"What is the {_wordings()[workflow].title} of? Name a file, a folder or a variable, "
@@ -89,6 +96,12 @@ def answer(
     result = submit(ANY_INVERSION if general else workflow, source, stated | dict(settings), call)
     _keep_in(result, lambda: {"workflow_type": workflow, "config": config})
     return result
+
+
+def named_data(request: str, variables: Mapping[str, Any]) -> str | None:
+    """The existing path or variable that a request names as its data."""
+    word = _read(request, None, variables).data_path
+    return word if word and exists(word, variables) else None
 
 
 class ContextInputAgent(DeclaredAgent):
@@ -124,6 +137,17 @@ class WorkflowOrchestratorAgent(BaseAgent):
         result = attempt(lambda: ask(self.require(input_data, "request"), source, **options))
         _keep_in(result, lambda: _chain_and_result(result))
         return result
+
+
+def _is_mere_text(word: str, variables: Mapping[str, Any]) -> bool:
+    """Whether a quoted phrase or a `$word` names nothing, and is no mistyped path either."""
+    return not (exists(word, variables) or re.search(r"[/\\]|\.\w", word))
+
+
+def _which_data(word: str, variables: Mapping[str, Any]) -> str:
+    if exists(word, variables):
+        return f"Should I use {word}, or the data given beside it?"
+    return f"I cannot find {word}. Correct it, or leave it out to use the data given beside it."
 
 
 def _doubt(request: str, reading: Reading, workflow: str, call: Call) -> str | None:

@@ -34,6 +34,11 @@ def followed_up(
     return before | stated
 
 
+def is_subject(after: AgentResult | None, workflow: Workflow, source: Any) -> bool:
+    """Whether the workflow works on a result, and `source` only repeats the data of `after`."""
+    return after is not None and workflow.takes_result and _names_its_files(source, after)
+
+
 def _names_its_files(source: Any, result: AgentResult) -> bool:
     paths = source if isinstance(source, list | tuple) else [source]
     if not (result.plan and all(isinstance(path, str | os.PathLike) for path in paths)):

@@ -119,7 +119,7 @@ def available(name: str) -> Workflow:
 
 def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
     notes = list(call.notes)
-    if isinstance(source, AgentResult) and "result" not in workflow.steps[0].needs:
+    if isinstance(source, AgentResult) and not workflow.takes_result:
         settings, earlier = inherited(source, workflow) | settings, source.plan
         if earlier and earlier.on_disk and _unchanged(earlier):
             source = earlier.source

@@ -31,6 +31,17 @@ def is_source(word: str, variables: Mapping[str, Any]) -> bool:
     return os.path.exists(word) or holds_data(variables.get(word))  # noqa: PTH110, never raises
 
 
+def exists(word: str, variables: Mapping[str, Any]) -> bool:
+    """Whether `word`, which may be or start with a `$variable`, names data that are there."""
+    try:
+        named = expand(word, variables)
+    except SettingsError:
+        return False
+    if isinstance(named, str):
+        return is_source(os.path.expanduser(named), variables)  # noqa: PTH111, never raises
+    return holds_data(named)
+
+
 def resolve_source(word: str, variables: Mapping[str, Any]) -> Any:
     """What `word` names. It is an error if a path and a variable name different things."""
     if (expanded := expand(word, variables)) is not word or not holds_data(variables.get(word)):

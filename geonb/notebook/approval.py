@@ -1,15 +1,15 @@
 """The buttons and the form under a waiting card."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, get_args
+from typing import Any
 
 import ipywidgets as widgets
 
 from geonb.display.card import render
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
-from geonb.workflow.declaration import trait
-from geonb.workflow.options import help_of, kind_of, typed
+from geonb.notebook.form import Field, Form
+from geonb.workflow.options import kind_of
 from geonb.workflow.pending import Pending
 from geonb.workflow.result import failure_from
 
@@ -21,12 +21,8 @@ class ApprovalControls:
 
     def __init__(self, pending: Pending, equivalent: Callable[[Json], str]) -> None:
         self.pending, self.equivalent = pending, equivalent
-        model = pending.model
-        values = (
-            model.model_construct().model_dump(mode="json") | pending.requested | pending.carried
-        )
-        self.fields = {name: self._field(name, values[name]) for name in model.model_fields}
-        self._initial = {name: field.value for name, field in self.fields.items()}
+        self._form = Form(pending)
+        self.fields = {name: self._widget(field) for name, field in self._form.fields.items()}
         self.message = widgets.HTML()
         lists = [f for f in self.fields.values() if isinstance(f, widgets.SelectMultiple)]
         lines = [field for field in self.fields.values() if field not in lists]
@@ -57,56 +53,24 @@ class ApprovalControls:
         return dict(self.box._repr_mimebundle_()) | {"text/plain": text}
 
     def changes(self) -> Json:
-        """What the person has changed in the form. An emptied field means the default."""
-        changed = {
-            n: f.value
-            for n, f in self.fields.items()
-            if f.value != self._initial[n] or self._rewritten(n)
-        }
-        defaults = self.pending.model.model_fields
-        return {
-            name: (value.strip() or defaults[name].default)
-            if isinstance(value, str)
-            else list(value)
-            for name, value in changed.items()
-        }
+        return self._form.changes({name: field.value for name, field in self.fields.items()})
 
-    def _rewritten(self, name: str) -> bool:
-        """Whether the field names a table whose file has been edited since the form was made."""
-        pending = self.pending
-        if kind_of(pending.model.model_fields[name]) != "table" or not self._initial[name]:
-            return False
-        try:
-            now = pending.modifications({name: self._initial[name]})[name]
-        except GeonbError:  # counted as a change, so that its error is shown
-            return True
-        return bool(now != (pending.requested | pending.carried)[name])
-
-    def _field(self, name: str, value: Any) -> Any:
-        member = self.pending.model.model_fields[name]
-        unit = trait(member, "unit")
+    def _widget(self, field: Field) -> Any:
         look = {
-            "description": f"{member.title} ({unit})" if unit else member.title,
-            "tooltip": help_of(member),
+            "value": field.value,
+            "description": field.label,
+            "tooltip": field.help,
             "style": _LABEL,
             "layout": {"width": "440px"},
         }
-        choices = self.pending.proposal.choices.get(name)
-        if kind_of(member) == "choice":
-            field = widgets.Dropdown(options=get_args(member.annotation), value=value, **look)
-        elif choices is not None:
-            offered = list(dict.fromkeys([*choices, *value]))
-            field = widgets.SelectMultiple(options=offered, value=value, rows=8, **look)
+        if field.choices is None:
+            widget = widgets.Text(placeholder=field.hint, continuous_update=False, **look)
+        elif isinstance(field.value, str):
+            widget = widgets.Dropdown(options=field.choices, **look)
         else:
-            hints = {"range": "all; or two numbers", "table": "none; or the path of a CSV"}
-            field = widgets.Text(
-                typed(value, member, self.pending.plan.workspace),
-                placeholder=hints.get(kind_of(member), "automatic"),
-                continuous_update=False,
-                **look,
-            )
-        field.observe(lambda change: self._review(), "value")
-        return field
+            widget = widgets.SelectMultiple(options=field.choices, rows=8, **look)
+        widget.observe(lambda change: self._review(), "value")
+        return widget
 
     def _button(self, text: str, act: Callable[[], Any], style: str = "", tooltip: str = "") -> Any:
         layout = {"width": "auto", "min_width": "110px", "height": "32px"}
@@ -125,14 +89,10 @@ class ApprovalControls:
         changes = self.changes()
         self.buttons["approve"].description = "Approve with changes" if changes else "Approve"
         try:
-            proposal = self.pending.preview(**changes)
+            facts = self._form.effects(changes)
         except GeonbError as error:
             self._say("failed", error.problem, error.remedy)
             return
-        before = self.pending.proposal
-        facts = [fact for fact in proposal.facts if fact not in before.facts]
-        if news := [warning for warning in proposal.warnings if warning not in before.warnings]:
-            facts.append(("Warnings", "\n".join(news)))
         self._say(cell=self.equivalent(self.pending.carried | self._as_typed(changes)), facts=facts)
 
     def _as_typed(self, changes: Json) -> Json:

@@ -12,7 +12,6 @@ from IPython.display import DisplayHandle, display
 from geonb.agents.asking import answer
 from geonb.agents.jobs import Call, submit
 from geonb.agents.sources import variable
-from geonb.display.card import render
 from geonb.display.text import printable
 from geonb.display.words import waiting_text
 from geonb.errors import ApprovalRequiredError, GeonbError, SettingsError
@@ -22,7 +21,7 @@ from geonb.settings import AGENT_CONFIG
 from geonb.workflow.options import as_options, declared_settings, quoted
 from geonb.workflow.plan import Plan
 from geonb.workflow.progress import Progress
-from geonb.workflow.record import pending_record
+from geonb.workflow.record import pending_record, progress_bundle
 from geonb.workflow.result import AgentResult, Stopped
 
 LAST_RESULT = "geonb_result"
@@ -95,8 +94,7 @@ class CellView:
         if self.kernel is None or (recent and states == self._last_states):
             return
         self._last_update, self._last_states = time.monotonic(), states
-        html = render("progress", progress=progress)
-        self._put("card", {"text/plain": f"Running: {progress.message}", "text/html": html})
+        self._put("card", progress_bundle(progress))
         self._hide_buttons()
 
     def show(self, result: AgentResult) -> None:

@@ -23,6 +23,7 @@ from geonb.workflow.record import MIME_TYPE
 from geonb.workflow.runs import list_runs
 
 _SKIPPED = {"cancelled": "cancelled", "stopped": "stopped", "question": "asking back"}
+_FROM_PANEL = "geonb"  # the metadata of a cell that the side panel wrote
 _NUMBER = "geonb_cell"  # papermill adds cells of its own, so ours are numbered
 
 
@@ -133,8 +134,7 @@ def _without_outputs(saved: Any, path: Path, found: Replay) -> Any:
     for number, cell in enumerate(fresh.cells, start=1):
         if cell.cell_type != "code":
             continue
-        records = _records(cell, path)
-        if records and (why := _SKIPPED.get(records[-1]["state"])):
+        if why := _reason_to_skip(cell, _records(cell, path)):
             found.notes.append(f"Cell {number} was saved as {why}, and was skipped.")
             cell.source = "\n".join(
                 f"# {line}" for line in [f"Skipped: {why}", *cell.source.splitlines()]
@@ -143,6 +143,15 @@ def _without_outputs(saved: Any, path: Path, found: Replay) -> Any:
             cell.metadata[_NUMBER] = number
         cell.outputs, cell.execution_count = [], None
     return fresh
+
+
+def _reason_to_skip(cell: Any, records: list[Json]) -> str | None:
+    if records and (why := _SKIPPED.get(records[-1]["state"])):
+        return why
+    # A chat keeps the requests that came to nothing. Any other failed cell fails the replay.
+    raised = any(output.output_type == "error" for output in cell.outputs)
+    failed = raised or any(record["status"] == "failed" for record in records)
+    return "a failed request" if failed and _FROM_PANEL in cell.metadata else None
 
 
 def _compare_cells(saved: Any, ran: Any, path: Path, found: Replay, *, complete: bool) -> set[str]:

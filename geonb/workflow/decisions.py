@@ -80,6 +80,10 @@ class Decisions:
         path = self.waiting / f"{subject['digest']}.json"
         write_document(path, "decision", subject | {"decision": "waiting", "at": now()})
 
+    def still_waiting(self, digest: str) -> Json | None:
+        path = self.waiting / f"{Path(digest).name}.json"
+        return read_document(path, "decision") if path.exists() else None
+
     def all_waiting(self) -> list[Json]:
         found = [read_document(path, "decision") for path in self.waiting.glob("[!.]*.json")]
         return sorted(found, key=lambda subject: subject["at"])

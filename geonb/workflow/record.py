@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from geonb._version import __version__
-from geonb.display.card import card_html
+from geonb.display.card import card_html, render
 from geonb.display.text import card_text
 from geonb.files.documents import Json, stamped
 from geonb.files.paths import shown_path
@@ -15,9 +15,11 @@ from geonb.workflow.decisions import SHORT_DIGEST
 from geonb.workflow.numbers import numbers_of
 from geonb.workflow.pending import Pending
 from geonb.workflow.products import figure_file, file_stem
+from geonb.workflow.progress import Progress
 from geonb.workflow.result import AgentResult
 
 MIME_TYPE = "application/vnd.geonb.result+json"
+PROGRESS_MIME_TYPE = "application/vnd.geonb.progress+json"
 CARD_ROWS = 40
 _LONG_TABLE_ROWS = 12  # of a table that is far too long to read on a card
 _BULK = ("terms", "inputs", "history", "format", "version")  # these stay in the approval's file
@@ -28,6 +30,14 @@ def mime_bundle(result: AgentResult) -> Json:
     images = {name: figure.png() for name, figure in result.figures.items()}
     html = card_html(record, images)
     return {"text/plain": card_text(record), "text/html": html, MIME_TYPE: record}
+
+
+def progress_bundle(progress: Progress) -> Json:
+    return {
+        "text/plain": f"Running: {progress.message}",
+        "text/html": render("progress", progress=progress),
+        PROGRESS_MIME_TYPE: stamped("progress", asdict(progress)),
+    }
 
 
 def record_of(result: AgentResult, most_rows: int = CARD_ROWS) -> Json:

@@ -43,6 +43,11 @@ class Workflow:
     steps: tuple[StepSpec, ...]
     wording: Wording | None = None
 
+    @property
+    def takes_result(self) -> bool:
+        """Whether its source is an earlier result, and not data."""
+        return "result" in self.steps[0].needs
+
     def settings_model(self) -> type["Settings"]:
         """The settings of all its agents, as one model."""
         return _joint_settings(tuple(step.agent_class().settings for step in self.steps))

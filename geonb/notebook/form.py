@@ -1,0 +1,71 @@
+"""The form that modifies a waiting run, whichever surface draws it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from geonb.errors import GeonbError
+from geonb.files.documents import Json
+from geonb.workflow.declaration import trait
+from geonb.workflow.options import help_of, kind_of, typed
+from geonb.workflow.pending import Pending
+
+Entry = str | Sequence[str]  # text as typed, or the choices that are ticked
+_HINTS = {"range": "all; or two numbers", "table": "none; or the path of a CSV"}
+
+
+@dataclass(frozen=True)
+class Field:
+    label: str
+    help: str
+    value: Entry
+    choices: Sequence[str] | None = None  # one of them if `value` is text, and else any number
+    hint: str = ""  # what an empty field means
+
+
+class Form:
+    def __init__(self, pending: Pending) -> None:
+        self.pending = pending
+        self._members = pending.model.model_fields
+        self._standing = pending.requested | pending.carried
+        values = pending.model.model_construct().model_dump(mode="json") | self._standing
+        self.fields = {name: self._field(name, values[name]) for name in self._members}
+
+    def changes(self, entries: Mapping[str, Entry]) -> Json:
+        """What the person has changed. An emptied field means the default."""
+        return {
+            name: (entry.strip() or self._members[name].default)
+            if isinstance(entry, str)
+            else list(entry)
+            for name, entry in entries.items()
+            if list(entry) != list(self.fields[name].value) or self._rewritten(name)
+        }
+
+    def effects(self, changes: Json) -> list[tuple[str, str]]:
+        """The facts of the card that `changes` alter. Raises GeonbError if they are not valid."""
+        before, after = self.pending.proposal, self.pending.preview(**changes)
+        facts = [fact for fact in after.facts if fact not in before.facts]
+        if news := [warning for warning in after.warnings if warning not in before.warnings]:
+            facts.append(("Warnings", "\n".join(news)))
+        return facts
+
+    def _rewritten(self, name: str) -> bool:
+        """Whether the field names a table whose file has been edited since the form was made."""
+        path = self.fields[name].value
+        if kind_of(self._members[name]) != "table" or not path:
+            return False
+        try:
+            return bool(self.pending.modifications({name: path})[name] != self._standing[name])
+        except GeonbError:  # counted as a change, so that its error is shown
+            return True
+
+    def _field(self, name: str, value: Any) -> Field:
+        member = self._members[name]
+        unit = trait(member, "unit")
+        told = f"{member.title} ({unit})" if unit else str(member.title), help_of(member)
+        if kind_of(member) == "choice":
+            return Field(*told, value, get_args(member.annotation))
+        if (choices := self.pending.proposal.choices.get(name)) is not None:
+            return Field(*told, list(value), list(dict.fromkeys([*choices, *value])))
+        text = typed(value, member, self.pending.plan.workspace)
+        return Field(*told, text, hint=_HINTS.get(kind_of(member), "automatic"))

@@ -1,0 +1,117 @@
+"""What the side panel asks of the kernel, in silent executions that leave no cell.
+
+Only an approval bears on a notebook's numbers, and the workspace stores that for the replay.
+"""
+
+import base64
+import json
+import os
+import tempfile
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from IPython.core.getipython import get_ipython
+from IPython.display import JSON
+
+from geonb import examples
+from geonb.agents.asking import named_data
+from geonb.errors import GeonbError, suggest
+from geonb.files.documents import Json
+from geonb.files.paths import absolute, relative
+from geonb.notebook.form import Entry, Form
+from geonb.notebook.magics import register
+from geonb.workflow.decisions import Decisions
+from geonb.workflow.folders import workspace
+from geonb.workflow.pending import Pending
+from geonb.workflow.record import pending_record
+from geonb.workflow.result import failure_from
+from geonb.workflow.runs import open_run, reach_gate
+
+SURFACE = "side panel"
+
+
+def respond(message: str) -> JSON:
+    """Answer `{"call": name, "arguments": {…}}` with its `value`, or an `error` and its remedy."""
+    try:
+        asked = json.loads(message)
+        return JSON({"value": _CALLS[asked["call"]](**asked["arguments"])})
+    except Exception as error:  # the panel has nowhere to show a traceback
+        failure = failure_from(error)
+        return JSON({"error": failure.summary, "remedy": failure.error_fix_hint or ""})
+
+
+def prepare(request: str, parent: Json | None) -> Json:
+    """Make the kernel ready for a cell, even after a restart.
+
+    `parent` gives the `name` and `run_dir` of the result that the cell follows up. The answer
+    says why that is `lost`, if it is, and gives the `data` that the request itself names.
+    """
+    shell: Any = get_ipython()
+    if shell.find_cell_magic("agent") is None:
+        register(shell)  # %load_ext would make the notebook's own cell print a complaint
+    lost = None
+    if parent and parent["name"] not in shell.user_ns:
+        try:
+            shell.user_ns[parent["name"]] = open_run(parent["run_dir"])
+        except GeonbError as error:
+            lost = error.problem
+    named = named_data(request, shell.user_ns)
+    on_disk = named is not None and os.path.exists(absolute(named))  # noqa: PTH110, never raises
+    paths = [relative(absolute(named), Path.cwd())] if named and on_disk else []
+    return {"lost": lost, "data": None if named is None else paths}
+
+
+def form(card: Json) -> Json:
+    return {name: asdict(field) for name, field in Form(_waiting(card)).fields.items()}
+
+
+def review(card: Json, entries: Mapping[str, Entry]) -> Json:
+    filled = Form(_waiting(card))
+    return {"facts": filled.effects(filled.changes(entries))}
+
+
+def approve(card: Json, entries: Mapping[str, Entry], allow_variations: bool) -> None:
+    """Record the approval. The panel then runs the cell again."""
+    pending = _waiting(card)
+    changes = Form(pending).changes(entries) if entries else {}
+    pending.record_approval(changes, SURFACE, allow_variations=allow_variations)
+
+
+def cancel(card: Json) -> Json:
+    """Record the refusal, and give the cell's new output: running it again would ask again."""
+    return _waiting(card).decide("cancel", surface=SURFACE)._repr_mimebundle_()
+
+
+def export_figure(run_dir: str, name: str, suffix: str) -> str:
+    """The figure, redrawn from its run folder, in base64."""
+    figures = open_run(run_dir).figures
+    if name not in figures:
+        raise GeonbError(f"{run_dir} holds no figure {name!r}", suggest(name, figures))
+    with tempfile.TemporaryDirectory() as scratch:
+        saved = figures[name].save(Path(scratch, "figure").with_suffix(suffix))
+        return base64.b64encode(saved.read_bytes()).decode()
+
+
+def example(real: bool) -> str:
+    folder = examples.mt_survey() if real else examples.mt_profile()
+    return relative(absolute(folder), Path.cwd())
+
+
+def _waiting(card: Json) -> Pending:
+    """The live decision behind a saved card, provided that it still proposes the same."""
+    again = "Run the request again to see where it stands"
+    entry = Decisions(workspace()).still_waiting(card["digest"])
+    if entry is None:
+        raise GeonbError("This no longer waits for a decision here", again)
+    pending = reach_gate(entry)
+    now = pending_record(pending)
+    if any(now[key] != card[key] for key in ("headline", "facts", "assumptions")):
+        raise GeonbError("The proposal has changed since it was shown", again)
+    return pending
+
+
+_CALLS: dict[str, Callable[..., Any]] = {
+    call.__name__: call for call in (prepare, form, review, approve, cancel, export_figure, example)
+}
