@@ -16,7 +16,8 @@ from matplotlib.transforms import Affine2D, Bbox, Transform
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
-STRIP = 1.0  # points: a pixel at 72 dpi, the coarsest that a viewer shows
+STRIP = 1.5  # points: a screen's pixel to either side of a border
+_PIECES = 16
 _PROBE = 4  # pixels per point, when looking for blanks
 
 
@@ -65,6 +66,13 @@ class Cells:
         return np.asarray(meets.all(axis=1))
 
 
+def tucked_in(tip: Floats) -> Path:
+    """The pointed end of a colour bar, from its three corners, continued beneath the bar."""
+    inward = (tip[0] + tip[2]) / 2 - tip[1]
+    inward *= 2 * STRIP / (np.hypot(*inward) or 1)
+    return Path(np.array([tip[0] + inward, *tip, tip[2] + inward]))
+
+
 def _by_colour(
     colours: Floats, wanted: NDArray[np.bool_]
 ) -> Iterator[tuple[Floats, NDArray[np.intp]]]:
@@ -91,10 +99,15 @@ def _inner_borders(rings: list[Floats], page: Bbox) -> tuple[Floats, NDArray[np.
     middles, steps = edges.mean(axis=1), edges[:, 1] - edges[:, 0]
     _, rows = np.unique(np.c_[middles, np.abs(steps)].round(3), axis=0, return_index=True)
     rows = rows[steps[rows].any(axis=1)]
-    across = steps[rows, ::-1] * [1, -1] / np.hypot(*steps[rows].T)[:, None] * STRIP / 2
-    sides = middles[rows] + np.array([across, -across])
-    inner = rows[_painted(rings, sides, page).all(axis=0)]
-    return edges[inner], owners[inner]
+    edges, owners, steps = edges[rows], owners[rows], steps[rows]
+    # An edge can run on past its neighbour, into a blank, so it is judged piece by piece.
+    cuts = edges[:, :1] + np.linspace(0, 1, _PIECES + 1)[:, None] * steps[:, None]
+    across = steps[:, ::-1] * [1, -1] / np.hypot(*steps.T)[:, None] * STRIP / 2
+    sides = np.multiply.outer([-1, -0.4, 0.4, 1], across[:, None])
+    inner = _painted(rings, (cuts[:, 1:] + cuts[:, :-1]) / 2 + sides, page).all(axis=0)
+    changes = np.diff(inner.astype(int), prepend=0, append=0)
+    starts, ends = np.nonzero(changes > 0), np.nonzero(changes < 0)
+    return np.stack([cuts[starts], cuts[ends]], axis=1).round(2), owners[starts[0]]
 
 
 def _painted(rings: list[Floats], points: Floats, page: Bbox) -> NDArray[np.bool_]:

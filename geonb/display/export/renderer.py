@@ -9,7 +9,7 @@ from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, IdentityTransform, Transform
 
-from geonb.display.export.cells import STRIP, Cells, Floats
+from geonb.display.export.cells import STRIP, Cells, Floats, tucked_in
 from geonb.display.fonts import can_embed
 
 Tint = Callable[[Floats], Floats]  # from one RGBA colour to another
@@ -19,7 +19,6 @@ _ASKED_OF_BACKEND = (
     "option_scale_image", "points_to_pixels",
 )  # fmt: skip
 _AS_IS = IdentityTransform()
-_TIP_OUTLINE = 0.6  # points, which the frame of a colour bar covers
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +81,8 @@ class VectorRenderer(RendererBase):
 
     def draw_path(self, gc: Any, path: Path, transform: Any, rgbFace: Any = None) -> None:
         pen, face, transform = self._pen(gc), _face(gc, rgbFace), transform.frozen()
-        if face is not None and face[3] == 1 and not (pen.get_antialiased() or _strokes(pen)):
-            # Smoothing is turned off for patches that abut others, as a colour bar's tips do.
-            pen = self._line(pen, face, _TIP_OUTLINE)
+        if face is not None and face[3] == 1 and _is_bar_tip(pen, path):
+            path, transform = tucked_in(transform.transform(path.vertices)), _AS_IS
         if face is not None and face[3] < 1:
             self._add_veil(pen, transform.transform_path(path), face, len(self.marks))
             face = None
@@ -257,6 +255,11 @@ def _box(pen: GraphicsContextBase, points: Floats, reach: float = 0) -> Bbox:
 def _holds(outer: Bbox, inner: Bbox) -> bool:
     low, high = outer.padded(0.01).get_points()
     return bool((low <= inner.min).all() and (high >= inner.max).all())
+
+
+def _is_bar_tip(pen: GraphicsContextBase, path: Path) -> bool:
+    """Matplotlib draws it as an open triangle that is neither smoothed nor outlined."""
+    return len(path) == 3 and path.codes is None and not (pen.get_antialiased() or _strokes(pen))
 
 
 def _is_rectangle(corners: Floats) -> bool:
