@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from matplotlib.colors import Colormap
 
 FORMAT_VERSION = 1
-_PICTURES = (".png", ".svg", ".pdf")
+_PICTURES = (".png", ".svg", ".pdf", ".eps")
 _WIDEST_GAP, _REPEAT = 3.0, 0.1  # in usual station spacings
 
 
@@ -178,7 +178,7 @@ class Section:
         return table.dropna(subset="resistivity").reset_index(drop=True)
 
     def save(self, path: Path | str) -> None:
-        """Write NetCDF (.nc), a table (.csv) or a picture (.png, .svg, .pdf)."""
+        """Write NetCDF (.nc), a table (.csv) or a picture (.png, .svg, .pdf, .eps)."""
         path = Path(path)
         suffix = path.suffix.lower()
         if suffix == ".csv":
@@ -189,11 +189,12 @@ class Section:
         elif suffix in _PICTURES:
             from matplotlib.figure import Figure
 
+            from geonb.display.export.saving import save_figure
             from geonb.display.style import figure_style
             from geonb.earth.section_plot import section_figure
 
-            with figure_style(), replacing(path) as scratch:
-                section_figure(self, figure=Figure()).savefig(scratch, dpi=200)
+            with figure_style():
+                save_figure(section_figure(self, figure=Figure()), path)
         else:
             raise GeonbError(
                 f"The suffix of {path.name!r} names no format for a model",

@@ -63,13 +63,13 @@ def prepare(request: str, parent: Json | None) -> Json:
     return {"lost": lost, "data": None if named is None else paths}
 
 
-def form(card: Json) -> Json:
-    return {name: asdict(field) for name, field in Form(_waiting(card)).fields.items()}
+def form(card: Json) -> list[tuple[str, Json]]:
+    return [(name, asdict(field)) for name, field in Form(_waiting(card)).fields.items()]
 
 
-def review(card: Json, entries: Mapping[str, Entry]) -> Json:
+def review(card: Json, entries: Mapping[str, Entry]) -> list[tuple[str, str]]:
     filled = Form(_waiting(card))
-    return {"facts": filled.effects(filled.changes(entries))}
+    return filled.effects(filled.changes(entries))
 
 
 def approve(card: Json, entries: Mapping[str, Entry], allow_variations: bool) -> None:

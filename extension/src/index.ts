@@ -1,0 +1,68 @@
+/** The geonb side panel. A message becomes a `%%agent` cell, and the panel reads the cells. */
+
+import { ILayoutRestorer, JupyterFrontEnd, JupyterFrontEndPlugin } from "@jupyterlab/application";
+import { ICommandPalette } from "@jupyterlab/apputils";
+import { IDocumentManager } from "@jupyterlab/docmanager";
+import { IFileBrowserFactory } from "@jupyterlab/filebrowser";
+import { ILauncher } from "@jupyterlab/launcher";
+import { INotebookTracker } from "@jupyterlab/notebook";
+import { ISettingRegistry } from "@jupyterlab/settingregistry";
+
+import { showCell } from "./chat/cells";
+import { Chats } from "./chat/chats";
+import { addCommands } from "./commands";
+import { RecentRuns } from "./history/runs";
+import { Sessions } from "./history/sessions";
+import { CommandIds, PANEL_ID, PLUGIN_ID } from "./ids";
+import { Preferences } from "./preferences";
+import { Workbench } from "./views/context";
+import { GeonbPanel } from "./views/panel";
+import { Viewer } from "./views/viewer";
+
+async function activate(
+  app: JupyterFrontEnd,
+  notebooks: INotebookTracker,
+  documents: IDocumentManager,
+  browsers: IFileBrowserFactory,
+  settings: ISettingRegistry,
+  restorer: ILayoutRestorer | null,
+  palette: ICommandPalette | null,
+  launcher: ILauncher | null,
+): Promise<void> {
+  const { contents } = app.serviceManager;
+  const preferences = new Preferences(await settings.load(PLUGIN_ID));
+  const browsedFolder = () => contents.localPath(browsers.tracker.currentWidget?.model.path ?? "");
+  const chats = new Chats(notebooks, documents, browsedFolder);
+  const workbench: Workbench = {
+    commands: app.commands,
+    contents,
+    chats,
+    preferences,
+    sessions: new Sessions(chats, documents, preferences),
+    runs: new RecentRuns(chats, contents),
+    showFigure: (chat, figure) => viewer.show(chat, figure),
+    showCell: (chat, id) => {
+      app.shell.activateById(chat.panel.id);
+      requestAnimationFrame(() => void showCell(chat.panel, id));
+    },
+  };
+  const viewer = new Viewer(app.shell, workbench);
+  const panel = new GeonbPanel(workbench);
+
+  addCommands({ app, workbench, panel, viewer, documents, browsers });
+  app.shell.add(panel, "right", { rank: 50, type: "geonb" });
+  restorer?.add(panel, PANEL_ID);
+  launcher?.add({ command: CommandIds.newChat, args: { isLauncher: true }, category: "Notebook" });
+  Object.values(CommandIds).forEach((command) => palette?.addItem({ command, category: "geonb" }));
+}
+
+const plugin: JupyterFrontEndPlugin<void> = {
+  id: PLUGIN_ID,
+  description: "Chat, figures and sessions for geonb.",
+  autoStart: true,
+  requires: [INotebookTracker, IDocumentManager, IFileBrowserFactory, ISettingRegistry],
+  optional: [ILayoutRestorer, ICommandPalette, ILauncher],
+  activate,
+};
+
+export default plugin;

@@ -1,0 +1,53 @@
+/** The Chat tab. */
+
+import React, { useEffect, useRef } from "react";
+
+import { Chat } from "../chat/chat";
+import { label } from "../words";
+import { Composer } from "./composer";
+import { useChanges, useWorkbench } from "./context";
+import { ExchangeView } from "./exchange";
+import { Welcome } from "./prompts";
+
+export function ChatView() {
+  const { chats, preferences } = useWorkbench();
+  useChanges(chats.changed);
+  useChanges(preferences.changed);
+  const chat = chats.current;
+  return (
+    <div className="geonb-Chat">
+      {chat?.exchanges.length ? (
+        <Conversation key={chat.panel.id} chat={chat} pins={preferences.pins} />
+      ) : (
+        <Welcome />
+      )}
+      <Composer />
+    </div>
+  );
+}
+
+function Conversation({ chat, pins }: { chat: Chat; pins: string[] }) {
+  const scroller = useRef<HTMLDivElement>(null);
+  const latest = chat.exchanges.at(-1);
+  // The scroller's column is reversed, so 0 is its end, where it stays as replies grow.
+  useEffect(() => scroller.current?.scrollTo({ top: 0 }), [latest?.id]);
+  return (
+    <>
+      <div className="geonb-Conversation" ref={scroller}>
+        <section aria-label="Conversation">
+          {chat.exchanges.map((exchange) => (
+            <ExchangeView
+              key={exchange.id}
+              chat={chat}
+              exchange={exchange}
+              pinned={pins.includes(exchange.request.text)}
+            />
+          ))}
+        </section>
+      </div>
+      <div className="geonb-Announcement" role="status">
+        {latest && `${label(latest.state)}. ${latest.result?.summary ?? ""}`}
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,129 @@
+/** One request with its reply. */
+
+import { editIcon, launchIcon, notebookIcon } from "@jupyterlab/ui-components";
+import React, { memo } from "react";
+
+import { Chat } from "../chat/chat";
+import { Exchange } from "../chat/exchange";
+import { served } from "../files";
+import { pinIcon, pinnedIcon } from "../icons";
+import { CommandIds } from "../ids";
+import { dataText, dollars, duration, label } from "../words";
+import { act, useWorkbench } from "./context";
+import { IconButton, Problem, StateIcon, TextButton, toneOf } from "./parts";
+import { ProgressView, ResultView } from "./reply";
+
+const EXPLANATIONS = new Map([
+  ["queued", "It starts when the kernel is free."],
+  ["not_run", "The notebook holds no reply to this."],
+  ["cut_off", "The kernel or the page was restarted while this ran. Finished steps are kept."],
+]);
+const WORTH_ANOTHER_RUN = ["not_run", "cut_off", "stopped", "cancelled", "failed"];
+
+interface Props {
+  chat: Chat;
+  exchange: Exchange;
+  pinned: boolean;
+}
+
+export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned }: Props) {
+  const { request, state, result, progress, error } = exchange;
+  const atWork = state === "queued" || state === "running";
+  const problem = atWork ? null : chat.problems.get(exchange.id);
+  const title = result?.title ?? progress?.title;
+  return (
+    <article className="geonb-Exchange" data-state={state} aria-label={request.text.slice(0, 80)}>
+      <div className="geonb-Request">
+        <div className={request.isCode ? "geonb-Request-code" : "geonb-Request-text"}>
+          {request.text}
+        </div>
+        {!request.isCode && !!request.data?.length && (
+          <div className="geonb-Muted" title={request.data.join("\n")}>
+            {dataText(request.data)}
+          </div>
+        )}
+      </div>
+      <div className="geonb-Reply" data-tone={toneOf(state)}>
+        <div className="geonb-Reply-head">
+          <StateIcon state={state} silent />
+          <span className="geonb-Reply-state">{label(state)}</span>
+          {title && <span className="geonb-Muted">{title}</span>}
+        </div>
+        {state === "running" && <ProgressView progress={progress} />}
+        {result && <ResultView chat={chat} exchange={exchange} result={result} />}
+        {error?.message && !atWork && <Problem>{error.message}</Problem>}
+        {problem ? (
+          <Problem>{problem}</Problem>
+        ) : (
+          EXPLANATIONS.has(state) && <p className="geonb-Muted">{EXPLANATIONS.get(state)}</p>
+        )}
+        <RunButtons chat={chat} exchange={exchange} />
+        <Footer chat={chat} exchange={exchange} pinned={pinned} />
+      </div>
+    </article>
+  );
+});
+
+function RunButtons({ chat, exchange }: Omit<Props, "pinned">) {
+  const { commands } = useWorkbench();
+  const { state, request } = exchange;
+  return (
+    <div className="geonb-Buttons">
+      {state === "running" && (
+        <TextButton onClick={() => void commands.execute(CommandIds.stop)}>Stop</TextButton>
+      )}
+      {WORTH_ANOTHER_RUN.includes(state) && (
+        <TextButton onClick={() => chat.run(exchange)}>
+          {state === "not_run" ? "Run" : "Run again"}
+        </TextButton>
+      )}
+      {(chat.isQueued(exchange) || (state === "not_run" && !request.isCode)) && (
+        <TextButton onClick={() => chat.withdraw(exchange)}>Withdraw</TextButton>
+      )}
+    </div>
+  );
+}
+
+function Footer({ chat, exchange, pinned }: Props) {
+  const { commands, preferences, showCell } = useWorkbench();
+  const { request, result } = exchange;
+  const file = result?.files["report.html"];
+  const report = typeof file === "string" ? served(chat.folder, file) : null;
+  const reuse = () => {
+    chat.draft.add(request.text);
+    void commands.execute(CommandIds.open);
+  };
+  return (
+    <div className="geonb-Reply-foot">
+      <span className="geonb-Muted">
+        {result &&
+          `${duration(result.elapsed_seconds)} · cost ${dollars(result.cost_estimate_usd)}`}
+      </span>
+      {!request.isCode && (
+        <>
+          <IconButton
+            icon={pinned ? pinnedIcon : pinIcon}
+            title="Pin this prompt"
+            aria-pressed={pinned}
+            onClick={() => act("The pin was not saved", () => preferences.togglePin(request.text))}
+          />
+          <IconButton icon={editIcon} title="Edit as a new message" onClick={reuse} />
+        </>
+      )}
+      {report && (
+        <IconButton
+          icon={launchIcon}
+          title="Open the report"
+          onClick={() =>
+            act("No report", () => commands.execute("docmanager:open", { path: report }))
+          }
+        />
+      )}
+      <IconButton
+        icon={notebookIcon}
+        title="Go to its cell"
+        onClick={() => showCell(chat, exchange.id)}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,111 @@
+/** The settings of a waiting run. The kernel declares them, and judges each change. */
+
+import { HTMLSelect } from "@jupyterlab/ui-components";
+import React, { useEffect, useId, useState } from "react";
+
+import { Chat } from "../chat/chat";
+import { callKernel, Entries, Entry, Field } from "../chat/kernel";
+import { Proposal } from "../record";
+import { messageOf } from "../words";
+import { Facts, Fold, Problem } from "./parts";
+
+const PAUSE_BEFORE_REVIEW_MS = 600;
+
+interface Props {
+  chat: Chat;
+  card: Proposal;
+  fields: [string, Field][];
+  /** Only those that differ from their field's value. */
+  entries: Entries;
+  onChange: (entries: Entries) => void;
+}
+
+interface Review {
+  of: Entries;
+  facts?: string[][];
+  problem?: string;
+}
+
+export function SettingsForm({ chat, card, fields, entries, onChange }: Props) {
+  const [review, setReview] = useState<Review | null>(null);
+  const changed = Object.keys(entries).length > 0;
+  useEffect(() => {
+    const timer = setTimeout(() => {
+      if (changed) {
+        callKernel(chat.session, "review", { card, entries }).then(
+          (facts) => setReview({ of: entries, facts }),
+          (error: unknown) => setReview({ of: entries, problem: messageOf(error) }),
+        );
+      }
+    }, PAUSE_BEFORE_REVIEW_MS);
+    return () => clearTimeout(timer);
+  }, [chat, card, entries, changed]);
+
+  const enter = (name: string, field: Field, entry: Entry) => {
+    const others = Object.entries(entries).filter(([other]) => other !== name);
+    const same = JSON.stringify(entry) === JSON.stringify(field.value);
+    onChange(Object.fromEntries(same ? others : [...others, [name, entry]]));
+  };
+  return (
+    <div className="geonb-Form" role="group" aria-label="Settings of the run">
+      {fields.map(([name, field]) => (
+        <Control
+          key={name}
+          field={field}
+          entry={entries[name] ?? field.value}
+          onEnter={(entry) => enter(name, field, entry)}
+        />
+      ))}
+      {changed && review && (
+        <div className="geonb-Review" aria-live="polite" aria-busy={review.of !== entries}>
+          {review.problem ? (
+            <Problem>{review.problem}</Problem>
+          ) : (
+            <Facts facts={review.facts ?? []} />
+          )}
+        </div>
+      )}
+    </div>
+  );
+}
+
+function Control(props: { field: Field; entry: Entry; onEnter: (entry: Entry) => void }) {
+  const { field, entry, onEnter } = props;
+  const id = useId();
+  if (typeof entry !== "string") {
+    const toggle = (choice: string) =>
+      (field.choices ?? []).filter((each) => entry.includes(each) !== (each === choice));
+    return (
+      <Fold summary={`${field.label}: ${entry.join(", ") || "none"}`}>
+        <div className="geonb-Choices" role="group" aria-label={field.label} title={field.help}>
+          {field.choices?.map((choice) => (
+            <label key={choice}>
+              <input
+                type="checkbox"
+                checked={entry.includes(choice)}
+                onChange={() => onEnter(toggle(choice))}
+              />
+              {choice}
+            </label>
+          ))}
+        </div>
+      </Fold>
+    );
+  }
+  const shared = {
+    id,
+    value: entry,
+    "aria-description": field.help,
+    onChange: (event: { target: { value: string } }) => onEnter(event.target.value),
+  };
+  return (
+    <div className="geonb-Field" title={field.help}>
+      <label htmlFor={id}>{field.label}</label>
+      {field.choices ? (
+        <HTMLSelect options={field.choices} {...shared} />
+      ) : (
+        <input type="text" placeholder={field.hint} spellCheck={false} {...shared} />
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,138 @@
+/** The side panel: a toolbar over three tabs. */
+
+import {
+  addIcon,
+  CommandToolbarButton,
+  LabIcon,
+  PanelWithToolbar,
+  refreshIcon,
+  saveIcon,
+  settingsIcon,
+  SidePanel,
+  Toolbar,
+  ToolbarButton,
+} from "@jupyterlab/ui-components";
+import { Message } from "@lumino/messaging";
+import { Panel, TabPanel, Widget } from "@lumino/widgets";
+import React from "react";
+
+import { geonbIcon } from "../icons";
+import { CommandIds, PANEL_ID } from "../ids";
+import { ChatView } from "./chat";
+import { useChanges, useWorkbench, viewWidget, Workbench } from "./context";
+import { Gallery } from "./gallery";
+import { RunList, SessionList } from "./history";
+import { Pins } from "./prompts";
+
+export type Tab = "Chat" | "Figures" | "Sessions";
+
+export class GeonbPanel extends Panel {
+  private readonly tabPanel = new TabPanel();
+  private readonly tabs: Record<Tab, Widget>;
+
+  constructor(private readonly workbench: Workbench) {
+    super();
+    this.id = PANEL_ID;
+    this.addClass("geonb-Panel");
+    this.node.setAttribute("role", "region");
+    this.node.setAttribute("aria-label", "geonb");
+    Object.assign(this.title, { icon: geonbIcon, caption: "geonb" });
+    this.tabs = {
+      Chat: viewWidget(workbench, <ChatView />),
+      Figures: viewWidget(workbench, <Gallery />),
+      Sessions: this.historyTab(),
+    };
+    for (const [label, widget] of Object.entries(this.tabs)) {
+      widget.title.label = label;
+      this.tabPanel.addWidget(widget);
+    }
+    this.tabPanel.tabBar.name = "Views of geonb";
+    this.tabPanel.currentChanged.connect(this.refreshLists, this);
+    workbench.chats.movedOn.connect(this.refreshLists, this);
+    workbench.preferences.changed.connect(this.refreshLists, this);
+    this.addWidget(this.toolbar());
+    this.addWidget(this.tabPanel);
+  }
+
+  /** Bring a tab to the front. Activating the panel then gives it the keyboard. */
+  select(tab: Tab): void {
+    this.tabPanel.currentWidget = this.tabs[tab];
+  }
+
+  protected override onActivateRequest(): void {
+    requestAnimationFrame(() => {
+      const tab = this.tabPanel.currentWidget?.node;
+      const target =
+        tab?.querySelector("textarea") ??
+        tab?.querySelector<HTMLElement>(".geonb-View button") ??
+        this.tabPanel.tabBar.node.querySelector<HTMLElement>(".lm-mod-current");
+      target?.focus();
+    });
+  }
+
+  protected override onAfterShow(message: Message): void {
+    super.onAfterShow(message);
+    this.refreshLists();
+  }
+
+  private refreshLists(): void {
+    if (this.isVisible && this.tabPanel.currentWidget === this.tabs.Sessions) {
+      void this.workbench.sessions.refresh();
+      void this.workbench.runs.refresh();
+    }
+  }
+
+  private toolbar(): Toolbar {
+    const { commands } = this.workbench;
+    const toolbar = new Toolbar();
+    toolbar.node.setAttribute("aria-label", "Chat actions");
+    const heading = viewWidget(this.workbench, <Heading />);
+    heading.addClass("geonb-Heading");
+    toolbar.addItem("heading", heading);
+    const buttons: [string, LabIcon][] = [
+      [CommandIds.newChat, addIcon],
+      [CommandIds.saveSession, saveIcon],
+      [CommandIds.settings, settingsIcon],
+    ];
+    for (const [id, icon] of buttons) {
+      toolbar.addItem(id, new CommandToolbarButton({ commands, id, icon, label: "" }));
+    }
+    return toolbar;
+  }
+
+  private historyTab(): Widget {
+    const { sessions, runs } = this.workbench;
+    const accordion = new SidePanel();
+    const sections = [
+      ["Saved sessions", <SessionList />, sessions],
+      ["Recent runs", <RunList />, runs],
+      ["Pinned prompts", <Pins />, null],
+    ] as const;
+    for (const [label, view, listing] of sections) {
+      const section = new PanelWithToolbar();
+      section.title.label = label;
+      section.addWidget(viewWidget(this.workbench, view));
+      if (listing) {
+        const tooltip = `Refresh the ${label.toLowerCase()}`;
+        const onClick = () => void listing.refresh(true);
+        section.toolbar.addItem(
+          "refresh",
+          new ToolbarButton({ icon: refreshIcon, tooltip, onClick }),
+        );
+      }
+      accordion.addWidget(section);
+    }
+    return accordion;
+  }
+}
+
+function Heading() {
+  const { chats } = useWorkbench();
+  useChanges(chats.changed);
+  const path = chats.current?.panel.context.localPath;
+  return (
+    <h2 title={path}>
+      geonb <span className="geonb-Muted">{path?.split("/").at(-1)}</span>
+    </h2>
+  );
+}

@@ -1,0 +1,133 @@
+/** The body of a reply: a result, or the progress towards one. */
+
+import React, { useMemo } from "react";
+
+import { Chat } from "../chat/chat";
+import { Exchange } from "../chat/exchange";
+import { figuresOf } from "../figures";
+import { Progress, Result, Step } from "../record";
+import { count, decisionText, duration, settingsText } from "../words";
+import { Decide, Terms } from "./approval";
+import { useWorkbench } from "./context";
+import { Facts, Fold, Lines, StateIcon } from "./parts";
+import { Thumbnail } from "./picture";
+
+const THUMBNAILS_SHOWN = 3;
+
+export function ResultView(props: { chat: Chat; exchange: Exchange; result: Result }) {
+  const { chat, exchange, result } = props;
+  const { pending, warnings, steps } = result;
+  const done = steps.filter(({ status }) => ["success", "needs_review"].includes(status));
+  const settings = settingsText(result.settings);
+  return (
+    <>
+      <p>{pending?.headline ?? result.summary}</p>
+      {result.error && result.error !== result.summary && <p>{result.error}</p>}
+      {result.error_fix_hint && <p className="geonb-Muted">{result.error_fix_hint}</p>}
+      {pending && <Terms card={pending} />}
+      {result.key_numbers.length > 0 && (
+        <dl className="geonb-Numbers">
+          {result.key_numbers.map(({ label, value, note }, i) => (
+            <div key={i} title={note}>
+              <dt>{label}</dt>
+              <dd>{value}</dd>
+            </div>
+          ))}
+        </dl>
+      )}
+      <FigureStrip chat={chat} exchange={exchange} />
+      {settings && <p className="geonb-Muted">Asked for: {settings}.</p>}
+      {result.decisions.map((decision, i) => (
+        <p key={i} className="geonb-Muted">
+          {decisionText(decision)}
+        </p>
+      ))}
+      {warnings.length > 0 && <Warnings warnings={warnings} />}
+      {steps.length > 0 && (
+        <Fold summary={`${done.length} of ${count(steps.length, "step")}`}>
+          <Trace steps={steps} detailed />
+          <Facts facts={[["Run folder", result.run_dir ?? ""]]} />
+        </Fold>
+      )}
+      {pending && <Decide chat={chat} exchange={exchange} card={pending} />}
+    </>
+  );
+}
+
+function Warnings({ warnings }: { warnings: Result["warnings"] }) {
+  const items = warnings.map(({ message, remedy }, i) => (
+    <div key={i} className="geonb-Warning">
+      <StateIcon state="needs_review" silent />
+      <div>
+        <Lines text={message} />
+        <div className="geonb-Muted">{remedy}</div>
+      </div>
+    </div>
+  ));
+  // The first says what was not used from the request, if anything was not.
+  return (
+    <>
+      {items[0]}
+      {items.length > 1 && (
+        <Fold summary={count(items.length - 1, "more warning")}>{items.slice(1)}</Fold>
+      )}
+    </>
+  );
+}
+
+function FigureStrip({ chat, exchange }: { chat: Chat; exchange: Exchange }) {
+  const { showFigure } = useWorkbench();
+  const figures = useMemo(() => figuresOf(exchange), [exchange]);
+  const next = figures[THUMBNAILS_SHOWN];
+  return (
+    figures.length > 0 && (
+      <div className="geonb-Strip">
+        {figures.slice(0, THUMBNAILS_SHOWN).map((figure) => (
+          <Thumbnail key={figure.key} chat={chat} figure={figure} />
+        ))}
+        {next && (
+          <button
+            type="button"
+            className="geonb-Strip-more"
+            aria-label={`View ${count(figures.length - THUMBNAILS_SHOWN, "more figure")}`}
+            onClick={() => showFigure(chat, next)}
+          >
+            +{figures.length - THUMBNAILS_SHOWN}
+          </button>
+        )}
+      </div>
+    )
+  );
+}
+
+export function ProgressView({ progress }: { progress: Progress | null }) {
+  const steps = progress?.steps ?? [];
+  const ended = steps.filter(({ status }) => !["running", "queued"].includes(status)).length;
+  const share = progress ? (ended + (progress.fraction ?? 0)) / steps.length : undefined;
+  return (
+    <>
+      <Trace steps={steps} />
+      <progress aria-label="Progress of the run" max={1} value={share} />
+      <p className="geonb-Muted">{progress?.message ?? "Starting…"}</p>
+    </>
+  );
+}
+
+function Trace({ steps, detailed }: { steps: Step[]; detailed?: boolean }) {
+  return (
+    <ol className="geonb-Trace" aria-label="Steps">
+      {steps.map((step) => (
+        <li key={step.name}>
+          <StateIcon state={step.status} />
+          <div>
+            {step.description || step.name}
+            {detailed && <div className="geonb-Muted">{step.summary}</div>}
+          </div>
+          <span className="geonb-Muted">
+            {step.reused ? "reused" : step.seconds ? duration(step.seconds) : ""}
+          </span>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,67 @@
+/** Numbers, times and states in the words of the card (geonb/display/words.py). */
+
+import { Decision } from "./record";
+
+const LABELS = new Map([["waiting", "Waiting for approval"]]);
+
+export function label(state: string): string {
+  const words = state.replaceAll("_", " ");
+  return LABELS.get(state) ?? words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+export function count(n: number, noun: string): string {
+  return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+}
+
+export function duration(seconds: number): string {
+  if (seconds < 0.095) {
+    return `${(seconds * 1000).toFixed(0)} ms`;
+  }
+  return seconds < 120 ? `${seconds.toFixed(1)} s` : `${(seconds / 60).toFixed(0)} min`;
+}
+
+export function dollars(cost: number): string {
+  return `$${cost.toFixed(cost > 0 && cost < 0.01 ? 4 : 2)}`;
+}
+
+export function settingsText(settings: Record<string, unknown>): string {
+  return Object.entries(settings)
+    .map(([name, value]) => `${name.replaceAll("_", " ")} ${spelt(value, "automatic")}`)
+    .join("; ");
+}
+
+function spelt(value: unknown, ifUnset: string): string {
+  if (!Array.isArray(value)) {
+    return value === null ? ifUnset : typeof value === "string" ? value : JSON.stringify(value);
+  }
+  const isTable = typeof value[0] === "object" && value[0] !== null;
+  return isTable
+    ? `(${count(value.length, "row")})`
+    : `[${value.map((item) => spelt(item, "open")).join(", ")}]`;
+}
+
+export function decisionText(decision: Decision): string {
+  const changes = settingsText(decision.modifications);
+  const verb = label(decision.decision) + (decision.in_advance ? " in advance" : "");
+  const who = decision.covered_by
+    ? `Covered by ${decision.by}'s earlier approval`
+    : `${verb} by ${decision.by}`;
+  return changes ? `${who}, with ${changes}.` : `${who}.`;
+}
+
+/** The local date and time, as part of a file name. */
+export function timeStamp(): string {
+  const now = new Date();
+  const local = new Date(now.getTime() - now.getTimezoneOffset() * 60_000).toISOString();
+  return `${local.slice(0, 10)}_${local.slice(11, 16).replace(":", "")}`;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+/** Chosen paths, in one line. */
+export function dataText(paths: string[]): string {
+  const [first = "", ...others] = paths.map((path) => (path === "." ? "this folder" : path));
+  return others.length ? `${first} and ${others.length} more` : first;
+}

@@ -1,0 +1,167 @@
+"""A real JupyterLab on the loopback address, driven through Chromium."""
+
+import contextlib
+import os
+import secrets
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from pathlib import Path
+
+import nbformat
+
+BASE_URL = "/user/field-crew"
+CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+
+
+class Lab:
+    def __init__(self, page, root, address, token):
+        self.page, self.root, self.address, self.token = page, root, address, token
+        self.panel = Panel(page)
+
+    def visit(self, path=""):
+        """Load JupyterLab in a workspace of its own, which a reload keeps."""
+        tree = f"/tree/{path}" if path else ""
+        space = secrets.token_hex(4)
+        self.page.goto(f"{self.address}/lab/workspaces/{space}{tree}?token={self.token}")
+        self.wait_until_restored()
+
+    def wait_until_restored(self):
+        self.page.wait_for_function("window.jupyterapp !== undefined")
+        self.page.evaluate("window.jupyterapp.restored.then(() => null)")
+        self.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+    def open(self, name, cells=None):
+        if cells is not None:
+            notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(c) for c in cells])
+            notebook.metadata["kernelspec"] = {"name": "python3", "display_name": "Python 3"}
+            nbformat.write(notebook, self.root / name)
+        self.visit(name)
+        self.wait_until_idle()
+
+    def wait_until_idle(self):
+        self.page.wait_for_function(
+            "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status"
+            " === 'idle'"
+        )
+
+    def command(self, name, **arguments):
+        self.page.evaluate(
+            "([name, args]) => { window.jupyterapp.commands.execute(name, args) }",
+            [name, arguments],
+        )
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def wait_for_status(self, *labels):
+        selector = ", ".join(f".geonb-status:has-text('{label}')" for label in labels)
+        self.page.locator(selector).last.wait_for()
+
+    def save(self, name):
+        self.wait_until_idle()
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
+        return nbformat.read(self.root / name, as_version=4)
+
+
+class Panel:
+    """geonb's side panel, found by roles and labels as a screen reader would find it."""
+
+    def __init__(self, page):
+        self.page = page
+        self.node = page.get_by_role("region", name="geonb", exact=True)
+        self.box = self.node.get_by_label("Message to geonb")
+        self.exchanges = self.node.get_by_role("article")
+
+    def button(self, name):
+        return self.node.get_by_role("button", name=name, exact=True)
+
+    def tab(self, name):
+        self.node.get_by_role("tab", name=name).click()
+
+    def send(self, text):
+        self.box.fill(text)
+        self.box.press("Enter")
+
+    def reply(self, index, *states):
+        """The exchange at `index`, once it is in one of `states`."""
+        wanted = self.page.locator(", ".join(f"[data-state={state}]" for state in states))
+        self.exchanges.nth(index).and_(wanted).wait_for()
+        return self.exchanges.nth(index)
+
+    def resize(self, width):
+        box = self.node.bounding_box()
+        y = box["y"] + box["height"] / 2
+        self.page.mouse.move(box["x"] - 1, y)
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + box["width"] - width - 1, y, steps=3)
+        self.page.mouse.up()
+
+
+def without_node(path):
+    folders = path.split(os.pathsep)
+    return os.pathsep.join(folder for folder in folders if not Path(folder, "node").exists())
+
+
+@contextlib.contextmanager
+def running_lab(root, home, python=sys.executable, **page_options):
+    """Always under a base URL, as on JupyterHub, and with no Node to be found."""
+    from playwright.sync_api import sync_playwright
+
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address, token = f"http://127.0.0.1:{port}{BASE_URL}", secrets.token_hex(16)
+    folders = ["JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "IPYTHONDIR"]
+    options = [
+        "--no-browser",
+        "--allow-root",
+        "--ip=127.0.0.1",
+        f"--port={port}",
+        f"--ServerApp.base_url={BASE_URL}/",
+        "--FileContentsManager.delete_to_trash=False",
+        f"--IdentityProvider.token={token}",
+        "--LabApp.expose_app_in_browser=True",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+        "--LabApp.extension_manager=readonly",
+    ]
+    settings = home / "JUPYTER_CONFIG_DIR/lab/user-settings/@jupyterlab/apputils-extension"
+    settings.mkdir(parents=True)
+    (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
+    with (home / "server.log").open("w") as log:
+        server = subprocess.Popen(
+            [python, "-m", "geonb", "lab", *options],
+            cwd=root,
+            env=os.environ
+            | {name: str(home / name) for name in folders}
+            | {"PATH": without_node(os.environ["PATH"])},
+            stdout=log,
+            stderr=log,
+        )
+    try:
+        _wait_for_server(address, server, home / "server.log")
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(
+                executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS
+            )
+            page = browser.new_page(**{"viewport": {"width": 1400, "height": 2400}} | page_options)
+            page.set_default_timeout(120_000)
+            yield Lab(page, root, address, token)
+            browser.close()
+    finally:
+        server.terminate()
+        server.wait(60)
+
+
+def _wait_for_server(address, server, log):
+    opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    deadline = time.monotonic() + 120
+    while server.poll() is None and time.monotonic() < deadline:
+        with contextlib.suppress(OSError):
+            return opener.open(f"{address}/api", timeout=5).close()
+        time.sleep(0.3)
+    raise RuntimeError(log.read_text())
