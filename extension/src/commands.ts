@@ -50,7 +50,7 @@ export function addCommands({ app, workbench, panel, viewer, documents, browsers
     commands.execute("settingeditor:open", { query: "geonb" }),
   );
   add(CommandIds.newChat, "New geonb Chat", () => chats.start().then(() => show()), {
-    label: (args) => (args.isLauncher ? "geonb Chat" : "New geonb Chat"),
+    label: (args) => (args.isLauncher ? "New Chat" : "New geonb Chat"),
     icon: (args) => (args.isLauncher ? geonbIcon : undefined),
   });
   add(CommandIds.stop, "Stop the geonb Run", () => chats.current?.stop(), {
@@ -64,7 +64,7 @@ export function addCommands({ app, workbench, panel, viewer, documents, browsers
     "Save the geonb Session",
     async () => {
       const path = await sessions.save(await chats.ready());
-      Notification.success(`Saved to ${path}`, { autoClose: 5000 });
+      Notification.success(`Saved to ${path}`, { autoClose: 3000 });
     },
     { isEnabled: () => chats.current !== null },
   );

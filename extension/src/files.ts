@@ -20,13 +20,13 @@ export async function entries(
   contents: Contents.IManager,
   folder: string,
 ): Promise<Contents.IModel[]> {
-  const found = await ifPresent(contents.get(folder, { type: "directory" }));
+  const found = await ifPresent(contents.get(folder, { type: "directory", content: true }));
   const listed = (found?.content ?? []) as Contents.IModel[];
   return listed.sort((a, b) => Date.parse(b.last_modified) - Date.parse(a.last_modified));
 }
 
 export async function readJson(contents: Contents.IManager, path: string): Promise<unknown> {
-  const file = await contents.get(path, { type: "file", format: "text" });
+  const file = await contents.get(path, { type: "file", format: "text", content: true });
   return JSON.parse((file.content as string).replace(/^\uFEFF/, ""));
 }
 

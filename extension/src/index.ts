@@ -8,7 +8,7 @@ import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { ISettingRegistry } from "@jupyterlab/settingregistry";
 
-import { showCell } from "./chat/cells";
+import { returnToWaitingCards, showCell } from "./chat/cells";
 import { Chats } from "./chat/chats";
 import { addCommands } from "./commands";
 import { RecentRuns } from "./history/runs";
@@ -43,16 +43,22 @@ async function activate(
     showFigure: (chat, figure) => viewer.show(chat, figure),
     showCell: (chat, id) => {
       app.shell.activateById(chat.panel.id);
-      requestAnimationFrame(() => void showCell(chat.panel, id));
+      requestAnimationFrame(() => void showCell(chat.panel.content, id));
     },
   };
   const viewer = new Viewer(app.shell, workbench);
   const panel = new GeonbPanel(workbench);
 
   addCommands({ app, workbench, panel, viewer, documents, browsers });
+  returnToWaitingCards();
   app.shell.add(panel, "right", { rank: 50, type: "geonb" });
   restorer?.add(panel, PANEL_ID);
-  launcher?.add({ command: CommandIds.newChat, args: { isLauncher: true }, category: "Notebook" });
+  launcher?.add({
+    command: CommandIds.newChat,
+    args: { isLauncher: true },
+    category: "geonb",
+    categoryRank: 10,
+  });
   Object.values(CommandIds).forEach((command) => palette?.addItem({ command, category: "geonb" }));
 }
 

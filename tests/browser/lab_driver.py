@@ -21,6 +21,9 @@ class Lab:
     def __init__(self, page, root, address, token):
         self.page, self.root, self.address, self.token = page, root, address, token
         self.panel = Panel(page)
+        self.script_errors = []
+        page.on("pageerror", lambda error: self.script_errors.append(error.stack))
+        page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
 
     def visit(self, path=""):
         """Load JupyterLab in a workspace of its own, which a reload keeps."""

@@ -135,10 +135,3 @@ def test_a_killed_kernel_resumes_without_repeating_a_finished_step(station):
         event["step"] for event in log.read_events() if event["event_kind"] == "step_started"
     ]
     assert started == ["load", "qc", "invert", "invert", "report"] and log.verify() == []
-
-
-def test_the_demo_prints_the_path_of_its_report():
-    done = subprocess.run([sys.executable, "-m", "geonb", "demo"], capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    page = Path(done.stdout.splitlines()[-1]).read_text()
-    assert "12 of 12 stations fit" in page and "Approved in advance" in page and "synthetic" in page

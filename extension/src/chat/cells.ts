@@ -2,8 +2,9 @@
 
 import { CodeCell, ICodeCellModel } from "@jupyterlab/cells";
 import { ICodeCell } from "@jupyterlab/nbformat";
-import { NotebookActions, NotebookPanel } from "@jupyterlab/notebook";
+import { Notebook, NotebookActions, NotebookPanel } from "@jupyterlab/notebook";
 
+import { readExchange } from "./exchange";
 import { codeCell, LOAD_EXTENSION, loadsExtension } from "./request";
 
 /** Add a cell after the last that holds anything, and return its id. */
@@ -39,10 +40,19 @@ export async function runCell(panel: NotebookPanel, model: ICodeCellModel): Prom
   }
 }
 
-export async function showCell(panel: NotebookPanel, id: string): Promise<void> {
-  const notebook = panel.content;
+export async function showCell(notebook: Notebook, id: string): Promise<void> {
   const index = notebook.widgets.findIndex((cell) => cell.model.id === id);
   notebook.deselectAll();
   notebook.activeCellIndex = index;
   await notebook.scrollToItem(index, "start");
+}
+
+/** Run All scrolls to the last cell, away from the card at which it then stops. */
+export function returnToWaitingCards(): void {
+  NotebookActions.executed.connect((_, { notebook, cell, success }) => {
+    const stopped = !success && cell instanceof CodeCell && notebook.mode === "command";
+    if (stopped && readExchange(cell.model, null)?.state === "waiting") {
+      void showCell(notebook, cell.model.id);
+    }
+  });
 }

@@ -59,6 +59,7 @@ export class Chat {
         this.queue.clear();
       }
     });
+    void panel.context.ready.then(() => this.changed.emit());
     panel.disposed.connect(() => this.queue.clear());
   }
 

@@ -34,7 +34,7 @@ export class Chats {
       this.movedOn.emit();
     });
     notebooks.widgetAdded.connect((_, panel) => {
-      void panel.context.ready.then(() => this.changed.emit());
+      this.of(panel); // it must hear of runs that start before the panel is first shown
     });
     documents.services.contents.fileChanged.connect((_, { type, oldValue }) => {
       if (type === "delete" && oldValue?.path) {

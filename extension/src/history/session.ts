@@ -9,8 +9,6 @@ import { Preferences } from "../preferences";
 import { readResult, RESULT_MIME } from "../record";
 import { list, object, orNull, Shaped, stored, text } from "../shape";
 
-const VERSION = 1;
-
 const message = object({
   request: text,
   source: text,
@@ -21,7 +19,7 @@ const message = object({
 
 export const readSession = stored(
   "session",
-  VERSION,
+  1,
   object({
     saved: text,
     notebook: text,
@@ -50,7 +48,7 @@ export function snapshot(chat: Chat, preferences: Preferences) {
       error,
     })),
   };
-  return { format: "geonb.session", version: VERSION, ...session };
+  return { format: "geonb.session", version: 1, ...session };
 }
 
 export function cellsOf(session: Session): ICodeCell[] {

@@ -8,7 +8,7 @@ import { Contents } from "@jupyterlab/services";
 
 import { Chat } from "../chat/chat";
 import { Chats } from "../chat/chats";
-import { entries, ifPresent, readJson, writeNew } from "../files";
+import { entries, readJson, writeNew } from "../files";
 import { Preferences } from "../preferences";
 import { messageOf, timeStamp } from "../words";
 import { Listing } from "./listing";
@@ -117,7 +117,9 @@ export class Sessions extends Listing<SavedSession> {
 
   private async cellsAt(path: string): Promise<ICell[] | null> {
     // A notebook that cannot be read has lost its messages as surely as one that has gone.
-    const file = await ifPresent(this.contents.get(path, { type: "notebook" })).catch(() => null);
+    const file = await this.contents
+      .get(path, { type: "notebook", content: true })
+      .catch(() => null);
     const open = this.documents.findWidget(path, "Notebook");
     const content: unknown = open instanceof NotebookPanel ? open.model?.toJSON() : file?.content;
     return file ? (content as INotebookContent).cells : null;

@@ -18,6 +18,8 @@ export function ChatView() {
     <div className="geonb-Chat">
       {chat?.exchanges.length ? (
         <Conversation key={chat.panel.id} chat={chat} pins={preferences.pins} />
+      ) : chat && !chat.panel.context.isReady ? (
+        <p className="geonb-Welcome geonb-Muted">Opening the notebook…</p>
       ) : (
         <Welcome />
       )}
@@ -30,7 +32,16 @@ function Conversation({ chat, pins }: { chat: Chat; pins: string[] }) {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = chat.exchanges.at(-1);
   // The scroller's column is reversed, so 0 is its end, where it stays as replies grow.
-  useEffect(() => scroller.current?.scrollTo({ top: 0 }), [latest?.id]);
+  useEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, [latest?.id]);
+  // A reply that is taller than the panel is read from its start.
+  useEffect(() => {
+    const { current } = scroller;
+    if (current && current.scrollTop > -1) {
+      current.querySelector("article:last-child")?.scrollIntoView({ block: "start" });
+    }
+  }, [latest?.id, latest?.state]);
   return (
     <>
       <div className="geonb-Conversation" ref={scroller}>

@@ -41,12 +41,11 @@ export function Composer() {
       {parent?.result && (
         <div className="geonb-Follows" title={parent.request.text}>
           <span className="geonb-Muted">
-            Keeps the settings of:{" "}
-            {parent.request.isCode ? parent.result.title : parent.request.text}
+            Follows up: {parent.request.isCode ? parent.result.title : parent.request.text}
           </span>
           <IconButton
             icon={closeIcon}
-            title="Start afresh, without those settings"
+            title="Start afresh, without its settings"
             onClick={() => draft.update({ alone: true })}
           />
         </div>

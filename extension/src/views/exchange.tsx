@@ -1,7 +1,7 @@
 /** One request with its reply. */
 
-import { editIcon, launchIcon, notebookIcon } from "@jupyterlab/ui-components";
-import React, { memo } from "react";
+import { editIcon, launchIcon, linkIcon } from "@jupyterlab/ui-components";
+import React, { memo, useLayoutEffect, useRef } from "react";
 
 import { Chat } from "../chat/chat";
 import { Exchange } from "../chat/exchange";
@@ -31,8 +31,14 @@ export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned 
   const atWork = state === "queued" || state === "running";
   const problem = atWork ? null : chat.problems.get(exchange.id);
   const title = result?.title ?? progress?.title;
+  const keepsFocus = useKeptFocus(state);
   return (
-    <article className="geonb-Exchange" data-state={state} aria-label={request.text.slice(0, 80)}>
+    <article
+      {...keepsFocus}
+      className="geonb-Exchange"
+      data-state={state}
+      aria-label={request.text.slice(0, 80)}
+    >
       <div className="geonb-Request">
         <div className={request.isCode ? "geonb-Request-code" : "geonb-Request-text"}>
           {request.text}
@@ -64,9 +70,30 @@ export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned 
   );
 });
 
+/** A button that is pressed goes with its state, and would drop the keyboard's place. */
+function useKeptFocus(state: string) {
+  const ref = useRef<HTMLElement>(null);
+  const held = useRef(false);
+  useLayoutEffect(() => {
+    if (held.current && document.activeElement === document.body) {
+      ref.current?.focus({ preventScroll: true });
+    }
+  }, [state]);
+  return {
+    ref,
+    tabIndex: -1,
+    onFocus: () => (held.current = true),
+    onBlur: (event: React.FocusEvent) => (held.current = event.relatedTarget === null),
+  };
+}
+
 function RunButtons({ chat, exchange }: Omit<Props, "pinned">) {
   const { commands } = useWorkbench();
   const { state, request } = exchange;
+  const withdraw = () => {
+    chat.withdraw(exchange);
+    void commands.execute(CommandIds.open);
+  };
   return (
     <div className="geonb-Buttons">
       {state === "running" && (
@@ -78,7 +105,7 @@ function RunButtons({ chat, exchange }: Omit<Props, "pinned">) {
         </TextButton>
       )}
       {(chat.isQueued(exchange) || (state === "not_run" && !request.isCode)) && (
-        <TextButton onClick={() => chat.withdraw(exchange)}>Withdraw</TextButton>
+        <TextButton onClick={withdraw}>Withdraw</TextButton>
       )}
     </div>
   );
@@ -120,7 +147,7 @@ function Footer({ chat, exchange, pinned }: Props) {
         />
       )}
       <IconButton
-        icon={notebookIcon}
+        icon={linkIcon}
         title="Go to its cell"
         onClick={() => showCell(chat, exchange.id)}
       />

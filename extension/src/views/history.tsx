@@ -116,7 +116,8 @@ function SessionItem({ session }: { session: SavedSession }) {
           <span className="geonb-Muted">
             {outline ? (
               <>
-                <When time={outline.saved} /> ·{" "}
+                <When time={outline.saved} />
+                <br />
                 {[count(outline.messages, "message"), dataText(outline.data)]
                   .filter(Boolean)
                   .join(" · ")}

@@ -5,6 +5,7 @@ import {
   CommandToolbarButton,
   LabIcon,
   PanelWithToolbar,
+  ReactWidget,
   refreshIcon,
   saveIcon,
   settingsIcon,
@@ -12,7 +13,7 @@ import {
   Toolbar,
   ToolbarButton,
 } from "@jupyterlab/ui-components";
-import { Message } from "@lumino/messaging";
+import { Message, MessageLoop } from "@lumino/messaging";
 import { Panel, TabPanel, Widget } from "@lumino/widgets";
 import React from "react";
 
@@ -60,11 +61,12 @@ export class GeonbPanel extends Panel {
   }
 
   protected override onActivateRequest(): void {
-    requestAnimationFrame(() => {
-      const tab = this.tabPanel.currentWidget?.node;
+    const tab = this.tabPanel.currentWidget;
+    MessageLoop.flush(); // a tab that is shown for the first time has yet to be drawn
+    void Promise.resolve(tab instanceof ReactWidget && tab.renderPromise).then(() => {
       const target =
-        tab?.querySelector("textarea") ??
-        tab?.querySelector<HTMLElement>(".geonb-View button") ??
+        tab?.node.querySelector("textarea") ??
+        tab?.node.querySelector<HTMLElement>(".geonb-View button") ??
         this.tabPanel.tabBar.node.querySelector<HTMLElement>(".lm-mod-current");
       target?.focus();
     });

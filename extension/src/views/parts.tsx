@@ -109,11 +109,9 @@ export function Facts({ facts }: { facts: string[][] }) {
   );
 }
 
-const LINES_SHOWN = 3;
-
-export function Lines({ text }: { text: string }) {
+export function Lines({ text, most = 3 }: { text: string; most?: number }) {
   const lines = text.split("\n").map((line, i) => <div key={i}>{line}</div>);
-  const shown = lines.length > LINES_SHOWN + 1 ? LINES_SHOWN : lines.length;
+  const shown = lines.length > most + 1 ? most : lines.length;
   return (
     <>
       {lines.slice(0, shown)}

@@ -59,7 +59,7 @@ function Warnings({ warnings }: { warnings: Result["warnings"] }) {
     <div key={i} className="geonb-Warning">
       <StateIcon state="needs_review" silent />
       <div>
-        <Lines text={message} />
+        <Lines text={message} most={i ? 3 : 1} />
         <div className="geonb-Muted">{remedy}</div>
       </div>
     </div>
@@ -119,13 +119,11 @@ function Trace({ steps, detailed }: { steps: Step[]; detailed?: boolean }) {
       {steps.map((step) => (
         <li key={step.name}>
           <StateIcon state={step.status} />
-          <div>
-            {step.description || step.name}
-            {detailed && <div className="geonb-Muted">{step.summary}</div>}
-          </div>
+          <span>{step.description || step.name}</span>
           <span className="geonb-Muted">
             {step.reused ? "reused" : step.seconds ? duration(step.seconds) : ""}
           </span>
+          {detailed && <div className="geonb-Muted">{step.summary}</div>}
         </li>
       ))}
     </ol>

@@ -27,6 +27,7 @@
   display: flex;
   flex: 1 1 0;
   flex-direction: column-reverse;
+  scroll-padding: 32px 0 40px;
   overflow-y: auto;
 }
 
@@ -38,6 +39,8 @@
 /* The browser lays out only the exchanges near the screen. */
 .geonb-Exchange {
   padding: 10px 8px 2px;
+  outline: none;
+  scroll-margin-top: -32px;
   content-visibility: auto;
   contain-intrinsic-size: auto 360px;
 }
@@ -62,16 +65,27 @@
   display: flex;
   flex-direction: column;
   gap: 6px;
-  padding: 6px 8px 2px;
+  padding: 2px 8px;
   border: var(--jp-border-width) solid var(--jp-border-color2);
   border-left: 3px solid var(--geonb-tone);
   border-radius: var(--jp-border-radius);
 }
 
 .geonb-Reply-head {
+  position: sticky;
+  top: 0;
+  z-index: 1;
+  padding: 4px 0;
+  margin-bottom: -4px;
+  background: var(--jp-layout-color1);
   display: flex;
-  flex-wrap: wrap;
-  gap: 0 6px;
+  gap: 6px;
+  white-space: nowrap;
+}
+
+.geonb-Reply-head > .geonb-Muted {
+  overflow: hidden;
+  text-overflow: ellipsis;
 }
 
 .geonb-Reply-state,
@@ -101,6 +115,11 @@
   border-top: var(--jp-border-width) solid var(--jp-border-color3);
 }
 
+.geonb-Facts dt {
+  float: left;
+  margin-right: 6px;
+}
+
 .geonb-Numbers {
   display: grid;
   grid-template-columns: 1fr 1fr;
@@ -119,8 +138,9 @@
 
 .geonb-Warning,
 .geonb-Trace > li {
-  display: flex;
-  gap: 6px;
+  display: grid;
+  grid-template-columns: 16px minmax(0, 1fr) auto;
+  gap: 0 6px;
   padding: 2px 0;
 }
 
@@ -130,11 +150,7 @@
 }
 
 .geonb-Trace > li > div {
-  flex: 1 1 auto;
-}
-
-.geonb-Trace > li > .geonb-Muted {
-  flex: none;
+  grid-column: 2 / 4;
 }
 
 .geonb-Buttons {
@@ -148,7 +164,19 @@
   display: none;
 }
 
-.geonb-Decide,
+/* The buttons stay in view while a long proposal is read. */
+.geonb-Decide {
+  display: contents;
+}
+
+.geonb-Decide > .geonb-Buttons {
+  position: sticky;
+  bottom: 0;
+  margin: -4px -2px;
+  padding: 6px 2px;
+  background: var(--jp-layout-color1);
+}
+
 .geonb-Form {
   display: flex;
   flex-direction: column;
@@ -384,7 +412,7 @@
 .geonb-Panel {
   display: flex;
   flex-direction: column;
-  min-width: var(--jp-sidebar-min-width) !important;
+  min-width: 300px !important;
   color: var(--jp-ui-font-color1);
   background: var(--jp-layout-color1);
   font-size: var(--jp-ui-font-size1);
@@ -425,27 +453,31 @@
   flex: 1 1 auto;
 }
 
+.geonb-Panel .lm-TabPanel-stackedPanel,
+.geonb-Panel .lm-TabPanel-stackedPanel > .lm-Widget {
+  background: var(--jp-layout-color1);
+}
+
 .geonb-Panel .lm-TabPanel-tabBar {
-  min-height: 28px;
   border-bottom: var(--jp-border-width) solid var(--jp-border-color2);
 }
 
-.geonb-Panel .lm-TabBar-tab {
+.geonb-Panel .lm-TabPanel-tabBar .lm-TabBar-tab {
   flex: 1 1 0;
-  align-items: center;
-  height: 27px;
+  border: none;
   color: var(--jp-ui-font-color2);
+  background: none;
   text-align: center;
   cursor: pointer;
 }
 
-.geonb-Panel .lm-TabBar-tab:hover {
-  background: var(--jp-layout-color2);
-}
-
-.geonb-Panel .lm-TabBar-tab.lm-mod-current {
+.geonb-Panel .lm-TabPanel-tabBar .lm-TabBar-tab.lm-mod-current {
   color: var(--jp-ui-font-color0);
   box-shadow: inset 0 -2px var(--jp-brand-color1);
+}
+
+.geonb-Panel .lm-TabBar-tabIcon {
+  display: none;
 }
 
 .geonb-View {
@@ -470,8 +502,7 @@
   accent-color: var(--jp-brand-color1);
 }
 
-.geonb-View :is(button, summary, input, textarea):focus-visible,
-.geonb-Panel .lm-TabBar-tab:focus-visible {
+.geonb-View :is(button, summary, input, textarea):focus-visible {
   outline: 2px solid var(--jp-focus-outline-color, var(--jp-brand-color1));
   outline-offset: -2px;
 }
