@@ -97,7 +97,7 @@ def submit(name: str, source: Any, settings: Mapping[str, Any], call: Call) -> A
         raise
     except (GeonbError, OSError) as error:
         result = failure_from(error)
-        result.title = workflows()[name].title if name in workflows() else name
+        result.title = workflows()[name].title if name in workflows() else WORDING[name].title
         return result
 
 

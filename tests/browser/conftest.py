@@ -1,5 +1,10 @@
+from importlib.util import find_spec
+
 import pytest
 from lab_driver import running_lab
+
+# Playwright is in the dev group, and the README's test command must work without that.
+collect_ignore_glob = [] if find_spec("playwright") else ["test_*.py"]
 
 
 @pytest.fixture

@@ -64,6 +64,28 @@ class Lab:
         selector = ", ".join(f".geonb-status:has-text('{label}')" for label in labels)
         self.page.locator(selector).last.wait_for()
 
+    def reload(self):
+        self.page.reload()
+        self.wait_until_restored()
+
+    def restart_kernel(self):
+        self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.wait_until_idle()
+
+    def right_click(self, name, choice):
+        listed = self.page.locator(".jp-DirListing-itemText").get_by_text(name, exact=True)
+        listed.click(button="right")
+        self.page.get_by_role("menuitem", name=choice).click()
+
+    def stored(self, name, holds):
+        """The notebook on disk, once `holds` is true of it. Nothing is saved for the purpose."""
+        for _ in range(600):
+            with contextlib.suppress(ValueError, OSError):  # it is being written
+                if holds(notebook := nbformat.read(self.root / name, as_version=4)):
+                    return notebook
+            self.page.wait_for_timeout(100)
+        raise TimeoutError(f"{name} was not saved as expected")
+
     def save(self, name):
         self.wait_until_idle()
         self.page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
@@ -110,9 +132,12 @@ def without_node(path):
 
 
 @contextlib.contextmanager
-def running_lab(root, home, python=sys.executable, **page_options):
-    """Always under a base URL, as on JupyterHub, and with no Node to be found."""
-    from playwright.sync_api import sync_playwright
+def running_lab(root, home, **page_options):
+    """Always under a base URL, as on JupyterHub, and with no Node to be found.
+
+    LAB_PYTHON names another environment's Python to run it in.
+    """
+    from playwright.sync_api import expect, sync_playwright
 
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
@@ -137,7 +162,7 @@ def running_lab(root, home, python=sys.executable, **page_options):
     (settings / "notification.jupyterlab-settings").write_text('{"fetchNews": "false"}')
     with (home / "server.log").open("w") as log:
         server = subprocess.Popen(
-            [python, "-m", "geonb", "lab", *options],
+            [os.environ.get("LAB_PYTHON", sys.executable), "-m", "geonb", "lab", *options],
             cwd=root,
             env=os.environ
             | {name: str(home / name) for name in folders}
@@ -153,6 +178,7 @@ def running_lab(root, home, python=sys.executable, **page_options):
             )
             page = browser.new_page(**{"viewport": {"width": 1400, "height": 2400}} | page_options)
             page.set_default_timeout(120_000)
+            expect.set_options(timeout=60_000)
             yield Lab(page, root, address, token)
             browser.close()
     finally:

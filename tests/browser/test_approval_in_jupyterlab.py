@@ -74,7 +74,7 @@ def test_the_stop_button_keeps_finished_steps(lab, line):
     lab.open("job.ipynb", [slow, *CELLS])
     lab.command("notebook:run-all-cells")
     lab.button("Approve").click()
-    lab.page.get_by_text("Station 1 of 5").wait_for()
+    lab.page.locator(".geonb-card").get_by_text("Station 1 of 5").wait_for()
     lab.command("notebook:interrupt-kernel")
     lab.wait_for_status("Stopped")
     lab.wait_until_idle()

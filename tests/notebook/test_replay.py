@@ -135,3 +135,15 @@ def test_a_killed_kernel_resumes_without_repeating_a_finished_step(station):
         event["step"] for event in log.read_events() if event["event_kind"] == "step_started"
     ]
     assert started == ["load", "qc", "invert", "invert", "report"] and log.verify() == []
+
+
+def test_a_failed_request_of_the_panel_is_skipped_and_any_other_fails(station):
+    path = save(("%%agent\nQC of ./gone", geonb.qc("gone")), ("%qc one.edi", geonb.qc(station)))
+    code, found = replay(path)
+    assert code == 1 and found["errors"][0].startswith("Cell 2 failed")
+    notebook = nbformat.read(path, 4)
+    notebook.cells[1].metadata["geonb"] = {"version": 1, "data": []}
+    nbformat.write(notebook, path)
+    code, found = replay(path)
+    assert (code, found["results"]) == (0, 1)
+    assert found["notes"] == ["Cell 2 was saved as a failed request, and was skipped."]

@@ -1,6 +1,6 @@
 /** What a waiting run proposes, and the buttons that decide it. */
 
-import React, { useState } from "react";
+import React, { useEffect, useRef, useState } from "react";
 
 import { Chat } from "../chat/chat";
 import { Exchange } from "../chat/exchange";
@@ -30,11 +30,20 @@ export function Decide(props: { chat: Chat; exchange: Exchange; card: Proposal }
   const { chat, exchange, card } = props;
   const [filled, setFilled] = useState(chat.forms.get(exchange.id));
   const [allowVariations, setAllowVariations] = useState(false);
+  const group = useRef<HTMLDivElement>(null);
+  const [openings, setOpenings] = useState(0);
   const [asking, setAsking] = useState(false);
   const [problem, setProblem] = useState<string | null>(null);
   // Entries count only for the card under which they are seen.
   const form = filled?.digest === card.digest ? filled : null;
   const entries = form?.entries ?? {};
+
+  useEffect(() => {
+    if (openings) {
+      group.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+      group.current?.querySelector<HTMLElement>(".geonb-Field input")?.focus();
+    }
+  }, [openings]);
 
   const fill = (fields: [string, Field][], now: Entries) => {
     const kept = { digest: card.digest, fields, entries: now };
@@ -56,12 +65,13 @@ export function Decide(props: { chat: Chat; exchange: Exchange; card: Proposal }
       setFilled(undefined);
     } else {
       fill(await callKernel(chat.session, "form", { card }), {});
+      setOpenings((n) => n + 1);
     }
   };
   const hasSettings = WITH_SETTINGS.includes(card.consequence);
   const changed = Object.keys(entries).length > 0;
   return (
-    <div className="geonb-Decide" role="group" aria-label="Your decision">
+    <div className="geonb-Decide" role="group" aria-label="Your decision" ref={group}>
       {/* The buttons come first, so that nothing moves them between press and release. */}
       <div className="geonb-Buttons">
         <TextButton

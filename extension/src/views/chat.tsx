@@ -1,6 +1,6 @@
 /** The Chat tab. */
 
-import React, { useEffect, useRef } from "react";
+import React, { useLayoutEffect, useRef } from "react";
 
 import { Chat } from "../chat/chat";
 import { label } from "../words";
@@ -31,15 +31,16 @@ export function ChatView() {
 function Conversation({ chat, pins }: { chat: Chat; pins: string[] }) {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = chat.exchanges.at(-1);
-  // The scroller's column is reversed, so 0 is its end, where it stays as replies grow.
-  useEffect(() => {
+  // The scroller's column is reversed, so it starts at its end, where scrollTop is 0.
+  useLayoutEffect(() => {
     scroller.current?.scrollTo({ top: 0 });
   }, [latest?.id]);
-  // A reply that is taller than the panel is read from its start.
-  useEffect(() => {
-    const { current } = scroller;
-    if (current && current.scrollTop > -1) {
-      current.querySelector("article:last-child")?.scrollIntoView({ block: "start" });
+  // A reply that is taller than the panel is read from its start, unless older ones are being read.
+  useLayoutEffect(() => {
+    const frame = scroller.current?.getBoundingClientRect();
+    const reply = scroller.current?.querySelector("article:last-child")?.getBoundingClientRect();
+    if (frame && reply && reply.top < frame.bottom) {
+      scroller.current?.scrollBy({ top: reply.top - frame.top });
     }
   }, [latest?.id, latest?.state]);
   return (

@@ -57,6 +57,11 @@ export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned 
         </div>
         {state === "running" && <ProgressView progress={progress} />}
         {result && <ResultView chat={chat} exchange={exchange} result={result} />}
+        {state === "question" && request.data?.length === 0 && !request.after && (
+          <p className="geonb-Muted">
+            No data were chosen. The button under the message box does that.
+          </p>
+        )}
         {error?.message && !atWork && <Problem>{error.message}</Problem>}
         {problem ? (
           <Problem>{problem}</Problem>

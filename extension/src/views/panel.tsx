@@ -13,7 +13,7 @@ import {
   Toolbar,
   ToolbarButton,
 } from "@jupyterlab/ui-components";
-import { Message, MessageLoop } from "@lumino/messaging";
+import { Message } from "@lumino/messaging";
 import { Panel, TabPanel, Widget } from "@lumino/widgets";
 import React from "react";
 
@@ -61,15 +61,18 @@ export class GeonbPanel extends Panel {
   }
 
   protected override onActivateRequest(): void {
+    // By the next frame a new tab has begun to draw, and the palette has given back the focus.
+    requestAnimationFrame(() => void this.focusTab());
+  }
+
+  private async focusTab(): Promise<void> {
     const tab = this.tabPanel.currentWidget;
-    MessageLoop.flush(); // a tab that is shown for the first time has yet to be drawn
-    void Promise.resolve(tab instanceof ReactWidget && tab.renderPromise).then(() => {
-      const target =
-        tab?.node.querySelector("textarea") ??
-        tab?.node.querySelector<HTMLElement>(".geonb-View button") ??
-        this.tabPanel.tabBar.node.querySelector<HTMLElement>(".lm-mod-current");
-      target?.focus();
-    });
+    await (tab instanceof ReactWidget ? tab.renderPromise : undefined);
+    const target =
+      tab?.node.querySelector("textarea") ??
+      tab?.node.querySelector<HTMLElement>(".geonb-View button") ??
+      this.tabPanel.tabBar.node.querySelector<HTMLElement>(".lm-mod-current");
+    target?.focus();
   }
 
   protected override onAfterShow(message: Message): void {

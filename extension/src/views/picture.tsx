@@ -1,4 +1,4 @@
-/** A figure's image, which is looked for only when it comes near the screen. */
+/** A figure's image, which is looked for only when it comes into view. */
 
 import React, { useEffect, useRef, useState } from "react";
 
@@ -11,26 +11,38 @@ interface Props {
   figure: Figure;
 }
 
+const watchers = new WeakMap<Element, () => void>();
+const observer = new IntersectionObserver((sightings) => {
+  for (const { target } of sightings.filter((sighting) => sighting.isIntersecting)) {
+    observer.unobserve(target);
+    watchers.get(target)?.();
+  }
+});
+
+/** Call `seen` once, when the element comes into view. Returns what calls that off. */
+function whenSeen(element: Element | null, seen: () => void): () => void {
+  if (!element) {
+    return () => undefined;
+  }
+  watchers.set(element, seen);
+  observer.observe(element);
+  return () => observer.unobserve(element);
+}
+
 export function Picture({ chat, figure, size }: Props & { size: "thumbnail" | "figure" }) {
   const { contents } = useWorkbench();
   const frame = useRef<HTMLSpanElement>(null);
   const [address, setAddress] = useState<string | null>();
   useEffect(() => {
     let wanted = true;
-    const observer = new IntersectionObserver((sightings) => {
-      if (sightings.some((sighting) => sighting.isIntersecting)) {
-        observer.disconnect();
-        void imageAddress(figure, size, chat.folder, contents).then((found) => {
-          setAddress((before) => (wanted ? found : before));
-        });
-      }
+    const stopWatching = whenSeen(frame.current, () => {
+      void imageAddress(figure, size, chat.folder, contents).then((found) => {
+        setAddress((before) => (wanted ? found : before));
+      });
     });
-    if (frame.current) {
-      observer.observe(frame.current);
-    }
     return () => {
       wanted = false;
-      observer.disconnect();
+      stopWatching();
     };
   }, [chat, contents, figure, size]);
   return (

@@ -65,11 +65,6 @@ export class Viewer {
     const content = viewWidget(this.workbench, <FigureView viewer={this} />);
     content.addClass("geonb-Viewer");
     content.node.tabIndex = 0;
-    content.node.setAttribute("role", "group");
-    content.node.setAttribute(
-      "aria-label",
-      "Figure viewer. Left and right arrows change the figure.",
-    );
     content.node.addEventListener("keydown", ({ key }) => {
       if (key === "ArrowLeft" || key === "ArrowRight") {
         this.step(key === "ArrowLeft" ? -1 : 1);
@@ -78,6 +73,7 @@ export class Viewer {
       }
     });
     const widget = new MainAreaWidget({ content });
+    content.node.ariaLabel = "Figure viewer. Left and right arrows change the figure.";
     widget.id = "geonb-viewer";
     widget.title.icon = imageIcon;
     const tools = {

@@ -36,13 +36,11 @@
   padding-bottom: 6px;
 }
 
-/* The browser lays out only the exchanges near the screen. */
+/* Laying all out once scrolls more smoothly than content-visibility, which does it on the way. */
 .geonb-Exchange {
   padding: 10px 8px 2px;
   outline: none;
-  scroll-margin-top: -32px;
-  content-visibility: auto;
-  contain-intrinsic-size: auto 360px;
+  contain: content;
 }
 
 .geonb-Request {
@@ -299,8 +297,7 @@
 
 .geonb-Group {
   padding: 10px 8px 2px;
-  content-visibility: auto;
-  contain-intrinsic-size: auto 260px;
+  contain: content;
 }
 
 .geonb-Group h3,
@@ -368,6 +365,7 @@
 
 .geonb-Thumbnail .geonb-Picture {
   aspect-ratio: 3 / 2;
+  contain: strict; /* an image that arrives moves nothing around it */
   font-size: var(--jp-ui-font-size0);
 }
 
@@ -406,7 +404,7 @@
   min-width: 100%;
   padding-top: 8px;
 }
-`,""]),n.d(o,{},{A:a})},646(e,o,n){var r=n(601),t=n.n(r),i=n(314),a=n.n(i),p=n(724),l=n(342),d=n(157),g=a()(t());g.i(p.A),g.i(l.A),g.i(d.A),g.push([e.id,`
+`,""]),n.d(o,{},{A:a})},646(e,o,n){var r=n(601),t=n.n(r),i=n(314),a=n.n(i),l=n(724),p=n(342),d=n(157),g=a()(t());g.i(l.A),g.i(p.A),g.i(d.A),g.push([e.id,`
 `,""]),n.d(o,{},{A:g})},724(e,o,n){var r=n(601),t=n.n(r),i=n(314),a=(n.n(i))()(t());a.push([e.id,`/* The frame, and the pieces that every tab uses. Colours and sizes are the theme's. */
 
 .geonb-Panel {
@@ -679,4 +677,4 @@
 .geonb-Item .geonb-Muted {
   display: block;
 }
-`,""]),n.d(o,{},{A:a})},314(e){e.exports=function(e){var o=[];return o.toString=function(){return this.map(function(o){var n="",r=void 0!==o[5];return o[4]&&(n+="@supports (".concat(o[4],") {")),o[2]&&(n+="@media ".concat(o[2]," {")),r&&(n+="@layer".concat(o[5].length>0?" ".concat(o[5]):""," {")),n+=e(o),r&&(n+="}"),o[2]&&(n+="}"),o[4]&&(n+="}"),n}).join("")},o.i=function(e,n,r,t,i){"string"==typeof e&&(e=[[null,e,void 0]]);var a={};if(r)for(var p=0;p<this.length;p++){var l=this[p][0];null!=l&&(a[l]=!0)}for(var d=0;d<e.length;d++){var g=[].concat(e[d]);r&&a[g[0]]||(void 0!==i&&(void 0===g[5]||(g[1]="@layer".concat(g[5].length>0?" ".concat(g[5]):""," {").concat(g[1],"}")),g[5]=i),n&&(g[2]&&(g[1]="@media ".concat(g[2]," {").concat(g[1],"}")),g[2]=n),t&&(g[4]?(g[1]="@supports (".concat(g[4],") {").concat(g[1],"}"),g[4]=t):g[4]="".concat(t)),o.push(g))}},o}},601(e){e.exports=function(e){return e[1]}},72(e){var o=[];function n(e){for(var n=-1,r=0;r<o.length;r++)if(o[r].identifier===e){n=r;break}return n}function r(e,r){for(var t={},i=[],a=0;a<e.length;a++){var p=e[a],l=r.base?p[0]+r.base:p[0],d=t[l]||0,g="".concat(l," ").concat(d);t[l]=d+1;var b=n(g),s={css:p[1],media:p[2],sourceMap:p[3],supports:p[4],layer:p[5]};if(-1!==b)o[b].references++,o[b].updater(s);else{var c=function(e,o){var n=o.domAPI(o);return n.update(e),function(o){o?(o.css!==e.css||o.media!==e.media||o.sourceMap!==e.sourceMap||o.supports!==e.supports||o.layer!==e.layer)&&n.update(e=o):n.remove()}}(s,r);r.byIndex=a,o.splice(a,0,{identifier:g,updater:c,references:1})}i.push(g)}return i}e.exports=function(e,t){var i=r(e=e||[],t=t||{});return function(e){e=e||[];for(var a=0;a<i.length;a++){var p=n(i[a]);o[p].references--}for(var l=r(e,t),d=0;d<i.length;d++){var g=n(i[d]);0===o[g].references&&(o[g].updater(),o.splice(g,1))}i=l}}},659(e){var o={};e.exports=function(e,n){var r=function(e){if(void 0===o[e]){var n=document.querySelector(e);if(window.HTMLIFrameElement&&n instanceof window.HTMLIFrameElement)try{n=n.contentDocument.head}catch(e){n=null}o[e]=n}return o[e]}(e);if(!r)throw Error("Couldn't find a style target. This probably means that the value for the 'insert' parameter is invalid.");r.appendChild(n)}},540(e){e.exports=function(e){var o=document.createElement("style");return e.setAttributes(o,e.attributes),e.insert(o,e.options),o}},56(e,o,n){e.exports=function(e){var o=n.nc;o&&e.setAttribute("nonce",o)}},825(e){e.exports=function(e){if("u"<typeof document)return{update:function(){},remove:function(){}};var o=e.insertStyleElement(e);return{update:function(n){var r,t,i;r="",n.supports&&(r+="@supports (".concat(n.supports,") {")),n.media&&(r+="@media ".concat(n.media," {")),(t=void 0!==n.layer)&&(r+="@layer".concat(n.layer.length>0?" ".concat(n.layer):""," {")),r+=n.css,t&&(r+="}"),n.media&&(r+="}"),n.supports&&(r+="}"),(i=n.sourceMap)&&"u">typeof btoa&&(r+="\n/*# sourceMappingURL=data:application/json;base64,".concat(btoa(unescape(encodeURIComponent(JSON.stringify(i))))," */")),e.styleTagTransform(r,o,e.options)},remove:function(){var e;null===(e=o).parentNode||e.parentNode.removeChild(e)}}}},113(e){e.exports=function(e,o){if(o.styleSheet)o.styleSheet.cssText=e;else{for(;o.firstChild;)o.removeChild(o.firstChild);o.appendChild(document.createTextNode(e))}}},959(e,o,n){var r=n(72),t=n.n(r),i=n(825),a=n.n(i),p=n(659),l=n.n(p),d=n(56),g=n.n(d),b=n(540),s=n.n(b),c=n(113),u=n.n(c),f=n(646),x={};x.styleTagTransform=u(),x.setAttributes=g(),x.insert=l().bind(null,"head"),x.domAPI=a(),x.insertStyleElement=s(),t()(f.A,x),f.A&&f.A.locals&&f.A.locals}}]);
+`,""]),n.d(o,{},{A:a})},314(e){e.exports=function(e){var o=[];return o.toString=function(){return this.map(function(o){var n="",r=void 0!==o[5];return o[4]&&(n+="@supports (".concat(o[4],") {")),o[2]&&(n+="@media ".concat(o[2]," {")),r&&(n+="@layer".concat(o[5].length>0?" ".concat(o[5]):""," {")),n+=e(o),r&&(n+="}"),o[2]&&(n+="}"),o[4]&&(n+="}"),n}).join("")},o.i=function(e,n,r,t,i){"string"==typeof e&&(e=[[null,e,void 0]]);var a={};if(r)for(var l=0;l<this.length;l++){var p=this[l][0];null!=p&&(a[p]=!0)}for(var d=0;d<e.length;d++){var g=[].concat(e[d]);r&&a[g[0]]||(void 0!==i&&(void 0===g[5]||(g[1]="@layer".concat(g[5].length>0?" ".concat(g[5]):""," {").concat(g[1],"}")),g[5]=i),n&&(g[2]&&(g[1]="@media ".concat(g[2]," {").concat(g[1],"}")),g[2]=n),t&&(g[4]?(g[1]="@supports (".concat(g[4],") {").concat(g[1],"}"),g[4]=t):g[4]="".concat(t)),o.push(g))}},o}},601(e){e.exports=function(e){return e[1]}},72(e){var o=[];function n(e){for(var n=-1,r=0;r<o.length;r++)if(o[r].identifier===e){n=r;break}return n}function r(e,r){for(var t={},i=[],a=0;a<e.length;a++){var l=e[a],p=r.base?l[0]+r.base:l[0],d=t[p]||0,g="".concat(p," ").concat(d);t[p]=d+1;var b=n(g),c={css:l[1],media:l[2],sourceMap:l[3],supports:l[4],layer:l[5]};if(-1!==b)o[b].references++,o[b].updater(c);else{var s=function(e,o){var n=o.domAPI(o);return n.update(e),function(o){o?(o.css!==e.css||o.media!==e.media||o.sourceMap!==e.sourceMap||o.supports!==e.supports||o.layer!==e.layer)&&n.update(e=o):n.remove()}}(c,r);r.byIndex=a,o.splice(a,0,{identifier:g,updater:s,references:1})}i.push(g)}return i}e.exports=function(e,t){var i=r(e=e||[],t=t||{});return function(e){e=e||[];for(var a=0;a<i.length;a++){var l=n(i[a]);o[l].references--}for(var p=r(e,t),d=0;d<i.length;d++){var g=n(i[d]);0===o[g].references&&(o[g].updater(),o.splice(g,1))}i=p}}},659(e){var o={};e.exports=function(e,n){var r=function(e){if(void 0===o[e]){var n=document.querySelector(e);if(window.HTMLIFrameElement&&n instanceof window.HTMLIFrameElement)try{n=n.contentDocument.head}catch(e){n=null}o[e]=n}return o[e]}(e);if(!r)throw Error("Couldn't find a style target. This probably means that the value for the 'insert' parameter is invalid.");r.appendChild(n)}},540(e){e.exports=function(e){var o=document.createElement("style");return e.setAttributes(o,e.attributes),e.insert(o,e.options),o}},56(e,o,n){e.exports=function(e){var o=n.nc;o&&e.setAttribute("nonce",o)}},825(e){e.exports=function(e){if("u"<typeof document)return{update:function(){},remove:function(){}};var o=e.insertStyleElement(e);return{update:function(n){var r,t,i;r="",n.supports&&(r+="@supports (".concat(n.supports,") {")),n.media&&(r+="@media ".concat(n.media," {")),(t=void 0!==n.layer)&&(r+="@layer".concat(n.layer.length>0?" ".concat(n.layer):""," {")),r+=n.css,t&&(r+="}"),n.media&&(r+="}"),n.supports&&(r+="}"),(i=n.sourceMap)&&"u">typeof btoa&&(r+="\n/*# sourceMappingURL=data:application/json;base64,".concat(btoa(unescape(encodeURIComponent(JSON.stringify(i))))," */")),e.styleTagTransform(r,o,e.options)},remove:function(){var e;null===(e=o).parentNode||e.parentNode.removeChild(e)}}}},113(e){e.exports=function(e,o){if(o.styleSheet)o.styleSheet.cssText=e;else{for(;o.firstChild;)o.removeChild(o.firstChild);o.appendChild(document.createTextNode(e))}}},959(e,o,n){var r=n(72),t=n.n(r),i=n(825),a=n.n(i),l=n(659),p=n.n(l),d=n(56),g=n.n(d),b=n(540),c=n.n(b),s=n(113),u=n.n(s),f=n(646),x={};x.styleTagTransform=u(),x.setAttributes=g(),x.insert=p().bind(null,"head"),x.domAPI=a(),x.insertStyleElement=c(),t()(f.A,x),f.A&&f.A.locals&&f.A.locals}}]);

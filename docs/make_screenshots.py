@@ -1,0 +1,81 @@
+"""Take the screenshots of the README and the manual, in real JupyterLab, on the synthetic line."""
+
+import io
+import os
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from PIL import Image
+
+from geonb.examples import mt_profile
+
+IMAGES = Path(__file__).parent / "images"
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests/browser"))
+from lab_driver import running_lab  # noqa: E402
+
+
+def picture(lab: Any, part: Any) -> Image.Image:
+    lab.page.mouse.move(0, 0)
+    lab.page.wait_for_timeout(1500)  # images arrive and transitions end
+    return Image.open(io.BytesIO(part.screenshot())).convert("RGB")
+
+
+def save(image: Image.Image, name: str) -> None:
+    IMAGES.mkdir(exist_ok=True)
+    image.save(IMAGES / f"{name}.png", optimize=True)
+
+
+def set_theme(lab: Any, theme: str) -> None:
+    lab.command("apputils:change-theme", theme=theme)
+    lab.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for()
+    lab.page.locator("#jupyterlab-splash").wait_for(state="detached")
+
+
+def take(lab: Any) -> None:
+    page, panel = lab.page, lab.panel
+    lab.open("basin.ipynb", [""])
+    lab.right_click("synthetic_line", "QC with geonb")
+    panel.reply(0, "success", "needs_review")
+    panel.resize(400)
+    panel.send("Invert it in 1D, periods below 100 s")
+    panel.reply(1, "waiting").get_by_role("button", name="Pin this prompt").click()
+    panel.exchanges.last.evaluate("reply => reply.scrollIntoView()")
+    panel.box.focus()
+    save(picture(lab, page), "approval")
+
+    panel.button("Approve").click()
+    panel.reply(1, "success")
+    lab.command("geonb:save-session")
+    page.get_by_text("Saved to").wait_for()
+    page.get_by_text("Saved to").wait_for(state="detached")
+    panel.resize(200)  # it stops at its least width
+    tabs = []
+    for theme in ("JupyterLab Light", "JupyterLab Dark"):
+        set_theme(lab, theme)
+        for tab in ("Chat", "Sessions") if theme.endswith("Light") else ("Chat", "Figures"):
+            panel.tab(tab)
+            tabs.append(picture(lab, panel.node))
+    width, height = tabs[0].size
+    strip = Image.new("RGB", (len(tabs) * (width + 8) + 8, height + 16), "gray")
+    for place, tab in enumerate(tabs):
+        strip.paste(tab, (8 + place * (width + 8), 8))
+    save(strip, "narrow")
+
+    panel.resize(400)
+    panel.button("View Stitched 1D models").click()
+    lab.command("application:toggle-left-area")
+    save(picture(lab, page), "figures")
+
+
+def main() -> None:
+    os.environ["GEONB_USER"] = "demo"
+    with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as home:
+        mt_profile(Path(root, "synthetic_line"))
+        with running_lab(Path(root), Path(home), viewport={"width": 1440, "height": 860}) as lab:
+            take(lab)
+
+
+if __name__ == "__main__":
+    main()
