@@ -29,7 +29,7 @@ def save(image: Image.Image, name: str) -> None:
 
 def set_theme(lab: Any, theme: str) -> None:
     lab.command("apputils:change-theme", theme=theme)
-    lab.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for()
+    lab.page.locator(f"body[data-jp-theme-name='{theme}']").wait_for(state="attached")
     lab.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
 
