@@ -42,8 +42,8 @@ async function activate(
     runs: new RecentRuns(chats, contents),
     showFigure: (chat, figure) => viewer.show(chat, figure),
     showCell: (chat, id) => {
-      app.shell.activateById(chat.panel.id);
-      requestAnimationFrame(() => void showCell(chat.panel.content, id));
+      app.shell.activateById(chat.view().id);
+      requestAnimationFrame(() => void showCell(chat.view().content, id));
     },
   };
   const viewer = new Viewer(app.shell, workbench);

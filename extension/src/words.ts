@@ -26,18 +26,25 @@ export function dollars(cost: number): string {
 
 export function settingsText(settings: Record<string, unknown>): string {
   return Object.entries(settings)
-    .map(([name, value]) => `${name.replaceAll("_", " ")} ${spelt(value, "automatic")}`)
+    .map(([name, value]) =>
+      name === "period_range" && Array.isArray(value)
+        ? `periods ${bandText(value as (number | null)[])}`
+        : `${name.replaceAll("_", " ")} ${spelt(value)}`,
+    )
     .join("; ");
 }
 
-function spelt(value: unknown, ifUnset: string): string {
+function bandText([least, most]: (number | null)[]): string {
+  const [from, to] = [least, most].map((end) => end && Number(end.toPrecision(3)));
+  return from && to ? `${from} to ${to} s` : from ? `from ${from} s` : to ? `up to ${to} s` : "all";
+}
+
+function spelt(value: unknown): string {
   if (!Array.isArray(value)) {
-    return value === null ? ifUnset : typeof value === "string" ? value : JSON.stringify(value);
+    return value === null ? "automatic" : typeof value === "string" ? value : JSON.stringify(value);
   }
   const isTable = typeof value[0] === "object" && value[0] !== null;
-  return isTable
-    ? `(${count(value.length, "row")})`
-    : `[${value.map((item) => spelt(item, "open")).join(", ")}]`;
+  return isTable ? `(${count(value.length, "row")})` : value.map(spelt).join(", ") || "none";
 }
 
 export function decisionText(decision: Decision): string {

@@ -18,6 +18,7 @@ from geonb.display.words import listing
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
+from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder, workspace
@@ -55,14 +56,16 @@ def answer(
         raise GeonbError("A follow-up needs the result of an earlier run", "Name one with --after")
     reading = _stored_reading(request, after, call)
     named = reading.data_path
-    if named and source is not None and _is_mere_text(named, call.variables):
+    if named == "data" and source is not None:  # "invert data", beside a folder of that name
+        reading = replace(reading, data_path=None)
+    elif named and source is not None and _is_mere_text(named, call.variables):
         reading = replace(reading, data_path=None, ignored=(named, *reading.ignored))
     config = _config(reading)
     if not (workflow := config["workflow"]):
         return _question(reading.question, config)
     if doubt := _doubt(request, reading, workflow, call):
         return _question(doubt, config | {"workflow": None})
-    if reading.data_path and source is not None and reading.data_path != str(source):
+    if reading.data_path and source is not None and not _is_same(reading.data_path, source):
         return _question(_which_data(reading.data_path, call.variables), config)
     if reading.data_path:
         source = resolve_source(reading.data_path, call.variables)
@@ -144,9 +147,14 @@ def _is_mere_text(word: str, variables: Mapping[str, Any]) -> bool:
     return not (exists(word, variables) or re.search(r"[/\\]|\.\w", word))
 
 
+def _is_same(word: str, source: Any) -> bool:
+    return isinstance(source, str | os.PathLike) and absolute(word) == absolute(source)
+
+
 def _which_data(word: str, variables: Mapping[str, Any]) -> str:
     if exists(word, variables):
-        return f"Should I use {word}, or the data given beside it?"
+        how = f" For the first, write ./{word}." if word.isalpha() and Path(word).exists() else ""
+        return f"Should I use {word}, or the data given beside it?{how}"
     return f"I cannot find {word}. Correct it, or leave it out to use the data given beside it."
 
 

@@ -42,11 +42,12 @@ def respond(message: str) -> JSON:
         return JSON({"error": failure.summary, "remedy": failure.error_fix_hint or ""})
 
 
-def prepare(request: str, parent: Json | None) -> Json:
+def prepare(request: str, chosen: list[str], parent: Json | None) -> Json:
     """Make the kernel ready for a cell, even after a restart.
 
     `parent` gives the `name` and `run_dir` of the result that the cell follows up. The answer
-    says why that is `lost`, if it is, and gives the `data` that the request itself names.
+    says why that is `lost`, if it is, and gives the `data` that the request itself names in place
+    of those `chosen`.
     """
     shell: Any = get_ipython()
     if shell.find_cell_magic("agent") is None:
@@ -58,6 +59,8 @@ def prepare(request: str, parent: Json | None) -> Json:
         except GeonbError as error:
             lost = error.problem
     named = named_data(request, shell.user_ns)
+    if chosen and named and named.isalpha():  # it may be meant as a word, so geonb will ask
+        named = None
     on_disk = named is not None and os.path.exists(absolute(named))  # noqa: PTH110, never raises
     paths = [relative(absolute(named), Path.cwd())] if named and on_disk else []
     return {"lost": lost, "data": None if named is None else paths}
@@ -86,6 +89,11 @@ def cancel(card: Json) -> Json:
 
 def export_figure(run_dir: str, name: str, suffix: str) -> str:
     """The figure, redrawn from its run folder, in base64."""
+    if not absolute(run_dir).is_dir():
+        raise GeonbError(
+            f"The run that drew this figure, {run_dir}, is not in this folder",
+            "Run the notebook's cells, and then export it",
+        )
     figures = open_run(run_dir).figures
     if name not in figures:
         raise GeonbError(f"{run_dir} holds no figure {name!r}", suggest(name, figures))
@@ -106,8 +114,8 @@ def _waiting(card: Json) -> Pending:
     if entry is None:
         raise GeonbError("This no longer waits for a decision here", again)
     pending = reach_gate(entry)
-    now = pending_record(pending)
-    if any(now[key] != card[key] for key in ("headline", "facts", "assumptions")):
+    now = json.loads(json.dumps(pending_record(pending)))
+    if any(now[key] != card[key] for key in now.keys() & card.keys() - {"seconds"}):
         raise GeonbError("The proposal has changed since it was shown", again)
     return pending
 

@@ -134,7 +134,7 @@ def _without_outputs(saved: Any, path: Path, found: Replay) -> Any:
     for number, cell in enumerate(fresh.cells, start=1):
         if cell.cell_type != "code":
             continue
-        if why := _reason_to_skip(cell, _records(cell, path)):
+        if why := _reason_to_skip(cell, path):
             found.notes.append(f"Cell {number} was saved as {why}, and was skipped.")
             cell.source = "\n".join(
                 f"# {line}" for line in [f"Skipped: {why}", *cell.source.splitlines()]
@@ -145,13 +145,18 @@ def _without_outputs(saved: Any, path: Path, found: Replay) -> Any:
     return fresh
 
 
-def _reason_to_skip(cell: Any, records: list[Json]) -> str | None:
+def _reason_to_skip(cell: Any, path: Path) -> str | None:
+    records = _records(cell, path)
     if records and (why := _SKIPPED.get(records[-1]["state"])):
         return why
-    # A chat keeps the requests that came to nothing. Any other failed cell fails the replay.
+    # A chat keeps the requests that came to nothing. Any other such cell fails the replay.
+    if _FROM_PANEL not in cell.metadata:
+        return None
     raised = any(output.output_type == "error" for output in cell.outputs)
-    failed = raised or any(record["status"] == "failed" for record in records)
-    return "a failed request" if failed and _FROM_PANEL in cell.metadata else None
+    if raised or any(record["status"] == "failed" for record in records):
+        return "a failed request"
+    unanswered = checked(cell.metadata[_FROM_PANEL], "message", path).get("unanswered")
+    return "a request with no reply" if unanswered and not records else None
 
 
 def _compare_cells(saved: Any, ran: Any, path: Path, found: Replay, *, complete: bool) -> set[str]:

@@ -6,6 +6,7 @@ import re
 import nbformat
 
 EXCHANGES, FIGURES = 200, 500
+MARK = {"format": "geonb.message", "version": 1, "data": ["line"], "unanswered": None}
 _IMAGE = re.compile(r"(?<=data:image/png;base64,)[^\"]+")
 
 
@@ -21,7 +22,7 @@ def write_long_chat(result, path):
         card = card | {"text/html": _with_unique_images(card["text/html"], number)}
         cell = nbformat.v4.new_code_cell(
             f"%%agent ./line --name reply{number}\nCheck the data quality, take {number}",
-            metadata={"geonb": {"version": 1, "data": ["line"]}},
+            metadata={"geonb": MARK},
             outputs=[nbformat.v4.new_output("display_data", card)],
         )
         cells.append(cell)

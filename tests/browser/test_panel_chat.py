@@ -171,6 +171,36 @@ def test_a_busy_kernel_two_notebooks_and_stop(lab, line):
     assert started == ["load", "qc", "invert", "invert", "report"]
 
 
+def test_a_cell_started_while_a_message_is_queued_cannot_drop_it(lab, line):
+    panel = lab.panel
+    lab.open("job.ipynb", [BUSY.replace("1 / 0", ""), BUSY.replace("go", "on")])
+    lab.command("notebook:run-cell-and-select-next")
+    lab.right_click("line", "QC with geonb")
+    panel.reply(0, "queued")
+    lab.page.locator(".jp-Cell").nth(1).click()
+    lab.command("notebook:run-cell")
+    (lab.root / "go").touch()
+    expect(lab.page.locator(".jp-InputPrompt").first).to_have_text("[1]:")
+    panel.reply(0, "queued")
+    (lab.root / "on").touch()
+    panel.reply(0, "success")
+
+
+def test_an_edits_file_counts_as_it_is_at_the_click(lab, line):
+    panel = lab.panel
+    (lab.root / "mine.csv").write_text("action,station\nreject,SYN01\n")
+    lab.open("job.ipynb", ["%load_ext geonb", "%invert line --edits mine.csv"])
+    lab.command("geonb:open")
+    lab.command("notebook:run-all-cells")
+    panel.reply(0, "waiting")
+    panel.button("Modify…").click()
+    field = panel.node.get_by_role("textbox", name="Edits")
+    with (lab.root / field.input_value()).open("a") as table:
+        table.write("reject,SYN02\n")
+    panel.button("Approve").click()
+    expect(panel.reply(0, "success", "needs_review")).to_contain_text("with edits (2 rows)")
+
+
 def test_the_panel_follows_the_cards_own_buttons_and_a_run_that_is_cut_off(lab, line):
     panel = lab.panel
     lab.open("job.ipynb", [SLOW_INVERSION, "%load_ext geonb", "%invert line --name section"])

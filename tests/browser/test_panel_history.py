@@ -114,8 +114,34 @@ def test_frozen_notebooks_and_drafts_open_and_pins_and_the_default_format_are_us
 
     panel.tab("Sessions")
     panel.button("check periods below 1 s").click()
-    expect(panel.reply(3, "success")).to_contain_text("period range [open, 1]")
+    expect(panel.reply(3, "success")).to_contain_text("periods up to 1 s")
     expect(panel.box).to_have_value(frozen("draft.json")["text"])
+
+
+def test_a_received_cell_hides_no_option_and_a_session_keeps_no_python(lab, line):
+    page, panel = lab.page, lab.panel
+    sources = [
+        '%%agent ./line "--approve" --name reply1\nInvert the data',
+        "%%agent ./line --name reply2\nCheck the data",
+    ]
+    cells = [nbformat.v4.new_code_cell(each) for each in sources]
+    for cell in cells:
+        cell.metadata["geonb"] = frozen("message.json")
+    cells.append(nbformat.v4.new_code_cell("key = 'sk-private'\n%qc line"))
+    kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3"}}
+    nbformat.write(nbformat.v4.new_notebook(cells=cells, metadata=kernel), "job.ipynb")
+    lab.open("job.ipynb")
+    lab.command("geonb:open")
+    expect(panel.reply(0, "not_run")).to_contain_text('"--approve"')
+    expect(panel.reply(1, "not_run").locator(".geonb-Request-text")).to_have_text("Check the data")
+    lab.command("geonb:save-session")
+    page.get_by_text("Saved to geonb_runs/chats/").wait_for()
+    (saved,) = lab.root.glob("geonb_runs/chats/*.json")
+    assert [each["source"] for each in json.loads(saved.read_bytes())["messages"]] == [
+        *sources,
+        "%qc line",
+    ]
+    assert "sk-private" not in saved.read_text()
 
 
 def test_the_tutorial_shows_its_figures_unrun_and_run_all_ends_at_the_card(lab):

@@ -31,6 +31,10 @@ def approve(card, **entries):
     return call("approve", card=card, entries=entries, allow_variations=False)
 
 
+def prepare(request, chosen=(), parent=None):
+    return call("prepare", request=request, chosen=chosen, parent=parent)["value"]
+
+
 @pytest.fixture
 def card(line):
     """A proposal as a notebook holds it."""
@@ -61,8 +65,9 @@ def test_changed_data_cannot_be_approved_from_the_old_card(card, line):
     assert not list(Path("geonb_runs").glob("approvals/*.json"))
 
 
-def test_a_card_that_says_something_else_cannot_be_approved(card):
-    assert "has changed" in approve(card | {"headline": "Invert one station."})["error"]
+@pytest.mark.parametrize("part", ["headline", "facts", "assumptions", "carried"])
+def test_a_card_that_says_something_else_cannot_be_approved(card, part):
+    assert "has changed" in approve(card | {part: "Invert one station."})["error"]
 
 
 def test_a_card_that_was_decided_elsewhere_cannot_overrule_that(card, line):
@@ -80,11 +85,11 @@ def test_a_restarted_kernel_gets_the_magic_and_the_parent_back(shell, line):
     first = geonb.ask("check periods below 1 s", line)
     del shell.magics_manager.magics["cell"]["agent"]
     parent = {"name": "reply1", "run_dir": str(first.run_dir)}
-    assert call("prepare", request="again", parent=parent)["value"] == {"lost": None, "data": None}
+    assert prepare("again", parent=parent) == {"lost": None, "data": None}
     shell.run_cell("%%agent ./line --after reply1\ninvert it")
     assert shell.user_ns["geonb_result"].plan.settings == {"period_range": [None, 1.0]}
-    gone = call("prepare", request="", parent={"name": "reply2", "run_dir": "gone"})
-    assert "gone holds no finished run" in gone["value"]["lost"]
+    gone = prepare("", parent={"name": "reply2", "run_dir": "gone"})
+    assert "gone holds no finished run" in gone["lost"]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +99,17 @@ def test_a_restarted_kernel_gets_the_magic_and_the_parent_back(shell, line):
 )  # fmt: skip
 def test_only_data_that_exist_replace_the_chosen_ones(shell, line, request_, data):
     shell.user_ns["survey"] = geonb.read(line)
-    assert call("prepare", request=request_, parent=None)["value"]["data"] == data
+    assert prepare(request_, chosen=["other"])["data"] == data
+
+
+def test_a_bare_word_never_replaces_the_chosen_data(shell, line):
+    for name in ("data", "north"):
+        shutil.copytree(line, name)
+    assert prepare("check north")["data"] == ["north"]
+    assert prepare("check north", chosen=["line"])["data"] is None
+    assert "write ./north" in geonb.ask("check north", line)["question"]
+    assert geonb.ask("check data", line).to_record()["source"] == "line"
+    assert geonb.ask("check ./line", line.resolve()).state == "finished"
 
 
 def test_words_that_name_nothing_are_reported_and_a_mistyped_path_is_asked_about(line):
@@ -116,6 +131,8 @@ def test_a_figure_is_exported_from_its_run_folder_alone(line):
     assert b">SYN03<" in base64.b64decode(answer["value"])
     missing = call("export_figure", run_dir=run_dir, name="stationmap", suffix=".svg")
     assert "station_map" in missing["remedy"]
+    elsewhere = call("export_figure", run_dir="gone", name="station_map", suffix=".svg")
+    assert "Run the notebook's cells" in elsewhere["remedy"]
 
 
 def test_every_starter_works_on_the_example_with_no_word_left_over():
@@ -136,7 +153,8 @@ def test_progress_reaches_the_panel_step_by_step(shell, line):
 def test_the_panel_shares_the_packages_constants():
     source = "".join(path.read_text("utf-8") for path in (EXTENSION / "src").rglob("*.ts*"))
     read = {kind: int(n) for kind, n in re.findall(r'stored\(\s*"(\w+)",\s*(\d+)', source)}
-    assert read == {kind: VERSIONS[kind] for kind in ("draft", "progress", "result", "session")}
+    kinds = ("draft", "message", "progress", "result", "session")
+    assert read == {kind: VERSIONS[kind] for kind in kinds}
     assert f"LONGEST_REQUEST = {MAX_LENGTH};" in source
     assert f"WITH_SETTINGS = {json.dumps(APPROVABLE_IN_ADVANCE)};" in source
     assert json.loads((EXTENSION / "package.json").read_bytes())["version"] == geonb.__version__

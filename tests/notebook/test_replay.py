@@ -137,13 +137,22 @@ def test_a_killed_kernel_resumes_without_repeating_a_finished_step(station):
     assert started == ["load", "qc", "invert", "invert", "report"] and log.verify() == []
 
 
-def test_a_failed_request_of_the_panel_is_skipped_and_any_other_fails(station):
-    path = save(("%%agent\nQC of ./gone", geonb.qc("gone")), ("%qc one.edi", geonb.qc(station)))
+def test_a_panel_request_that_came_to_nothing_is_skipped_and_any_other_fails(station):
+    path = save(
+        ("%%agent\nQC of ./gone", geonb.qc("gone")),
+        ("%%agent\ninvert ./one.edi", None),
+        ("%qc one.edi", geonb.qc(station)),
+    )
     code, found = replay(path)
     assert code == 1 and found["errors"][0].startswith("Cell 2 failed")
     notebook = nbformat.read(path, 4)
-    notebook.cells[1].metadata["geonb"] = {"version": 1, "data": []}
+    mark = json.loads((Path(__file__).parents[1] / "frozen/v1/panel/message.json").read_bytes())
+    notebook.cells[1].metadata["geonb"] = mark | {"unanswered": None}
+    notebook.cells[2].metadata["geonb"] = mark
     nbformat.write(notebook, path)
     code, found = replay(path)
     assert (code, found["results"]) == (0, 1)
-    assert found["notes"] == ["Cell 2 was saved as a failed request, and was skipped."]
+    assert found["notes"] == [
+        "Cell 2 was saved as a failed request, and was skipped.",
+        "Cell 3 was saved as a request with no reply, and was skipped.",
+    ]

@@ -1,10 +1,12 @@
 /** Adding, running and showing a notebook's cells without disturbing a person who is typing. */
 
-import { CodeCell, ICodeCellModel } from "@jupyterlab/cells";
-import { ICodeCell } from "@jupyterlab/nbformat";
+import { CodeCell, ICodeCellModel, isCodeCellModel } from "@jupyterlab/cells";
+import { ICodeCell, IMimeBundle } from "@jupyterlab/nbformat";
 import { Notebook, NotebookActions, NotebookPanel } from "@jupyterlab/notebook";
 
-import { readExchange } from "./exchange";
+import { readResult, RESULT_MIME } from "../record";
+import { attempt } from "../shape";
+import { outputsOf, readExchange } from "./exchange";
 import { codeCell, LOAD_EXTENSION, loadsExtension } from "./request";
 
 /** Add a cell after the last that holds anything, and return its id. */
@@ -26,6 +28,12 @@ export function removeCell(panel: NotebookPanel, id: string): void {
   notebook.deleteCell(notebook.cells.findIndex((cell) => cell.id === id));
 }
 
+/** The ids of the cells that have been handed to the kernel and have not ended. */
+export function scheduledCells(panel: NotebookPanel): string[] {
+  const cells = [...panel.context.model.cells].filter(isCodeCellModel);
+  return cells.filter((cell) => cell.executionState === "running").map(({ id }) => id);
+}
+
 export async function runCell(panel: NotebookPanel, model: ICodeCellModel): Promise<void> {
   const notebook = panel.content;
   const cell = notebook.widgets.find((each) => each.model === model);
@@ -37,6 +45,22 @@ export async function runCell(panel: NotebookPanel, model: ICodeCellModel): Prom
     await CodeCell.execute(cell, panel.sessionContext);
   } else {
     await NotebookActions.runCells(notebook, [cell], panel.sessionContext);
+  }
+}
+
+/** Put `card` in place of the one that waited under `digest`, and blank its buttons. */
+export function replaceCard(cell: ICodeCellModel, digest: string, card: IMimeBundle): void {
+  const shown = outputsOf(cell).map((output) => (output.data ?? {}) as IMimeBundle);
+  const waits = (data: IMimeBundle) =>
+    attempt(() => readResult(data[RESULT_MIME]).pending?.digest) === digest;
+  const index = shown.findIndex(waits);
+  const put = (at: number, data: IMimeBundle) =>
+    cell.outputs.set(at, { output_type: "display_data", data, metadata: {} });
+  if (index >= 0) {
+    if (shown[index + 1]?.["application/vnd.jupyter.widget-view+json"]) {
+      put(index + 1, { "text/plain": "" });
+    }
+    put(index, card);
   }
 }
 

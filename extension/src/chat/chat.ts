@@ -1,22 +1,25 @@
 /** The conversation of one notebook: sending, running, stopping and deciding. */
 
-import { ISessionContext, Notification } from "@jupyterlab/apputils";
+import { ISessionContext } from "@jupyterlab/apputils";
 import { PathExt } from "@jupyterlab/coreutils";
 import { IDocumentManager } from "@jupyterlab/docmanager";
 import { NotebookPanel } from "@jupyterlab/notebook";
+import { UUID } from "@lumino/coreutils";
 import { Signal } from "@lumino/signaling";
 
 import { Proposal } from "../record";
 import { count, messageOf } from "../words";
-import { appendCell, removeCell, runCell } from "./cells";
+import { appendCell, removeCell, replaceCard } from "./cells";
 import { Draft } from "./draft";
 import { Exchange, parentAmong, sameData } from "./exchange";
 import { callKernel, Entries, Field } from "./kernel";
-import { Job, Queue } from "./queue";
-import { cellMetadata, cellSource, codeCell, LONGEST_REQUEST, METADATA_KEY } from "./request";
+import { Queue } from "./queue";
+import { cellSource, codeCell, LONGEST_REQUEST, METADATA_KEY, writeMark } from "./request";
+import { Runner } from "./runner";
 import { Transcript } from "./transcript";
 
 export class Chat {
+  readonly id = UUID.uuid4();
   readonly changed = new Signal<this, void>(this);
   readonly answered = new Signal<this, void>(this);
   readonly draft: Draft;
@@ -29,28 +32,30 @@ export class Chat {
   >();
   private readonly transcript: Transcript;
   private readonly queue: Queue;
+  private readonly runner: Runner;
   private saving: Promise<unknown> = Promise.resolve();
 
+  /** `view` gives one of the notebook's open views, of which there may be several. */
   constructor(
-    readonly panel: NotebookPanel,
+    readonly context: NotebookPanel["context"],
+    readonly view: () => NotebookPanel,
     private readonly documents: IDocumentManager,
   ) {
-    this.draft = new Draft(panel.context.path);
+    this.draft = new Draft(context.path);
     this.queue = new Queue((id, error) => {
       if (error !== undefined) {
         this.problems.set(id, messageOf(error));
       }
       this.transcript.refresh(id);
     });
-    this.transcript = new Transcript(panel, (id) => this.queue.activity(id));
+    this.transcript = new Transcript(context, (id) => this.queue.activity(id));
     this.transcript.changed.connect(() => this.changed.emit());
-    this.transcript.answered.connect((_, { request }) => {
-      if (request.data) {
-        this.autosave(); // a notebook that is only typed in is left to its owner
-      }
-      this.answered.emit();
+    this.transcript.answered.connect((_, exchange) => this.onAnswered(exchange));
+    this.runner = new Runner(view, this.transcript, this.queue);
+    this.runner.dataNamed.connect((_, { chosen, named }) => {
+      this.draft.update(sameData(this.draft.data ?? [], chosen) ? { data: named } : {});
     });
-    panel.context.pathChanged.connect((_, path) => {
+    context.pathChanged.connect((_, path) => {
       this.draft.moveTo(path);
       this.changed.emit();
     });
@@ -59,17 +64,17 @@ export class Chat {
         this.queue.clear();
       }
     });
-    void panel.context.ready.then(() => this.changed.emit());
-    panel.disposed.connect(() => this.queue.clear());
+    void context.ready.then(() => this.changed.emit());
+    context.disposed.connect(() => this.queue.clear());
   }
 
   get session(): ISessionContext {
-    return this.panel.sessionContext;
+    return this.context.sessionContext;
   }
 
   /** The notebook's folder on the server, which is where its kernel starts. */
   get folder(): string {
-    return PathExt.dirname(this.panel.context.localPath);
+    return PathExt.dirname(this.context.localPath);
   }
 
   get exchanges(): readonly Exchange[] {
@@ -92,32 +97,22 @@ export class Chat {
     if (!text || text.length > LONGEST_REQUEST) {
       throw new Error(`A request holds 1 to ${count(LONGEST_REQUEST, "character")}.`);
     }
-    if (this.panel.context.model.readOnly) {
+    if (this.context.model.readOnly) {
       throw new Error("This notebook is read-only. Start a new chat.");
     }
     const { data, parent } = this;
     const request = { text, data, name: this.freeName(), after: parent?.request.name ?? null };
-    const id = appendCell(this.panel, codeCell(cellSource(request), data));
-    const follows = !this.draft.alone;
+    const mark = writeMark(data, this.draft.alone ? "alone" : "follows");
+    const id = appendCell(this.view(), codeCell(cellSource(request), mark));
     this.draft.update({ alone: false });
     this.autosave();
-    this.queue.add(id, (job) => this.runMessage(id, follows, job));
+    this.runner.add(id);
   }
 
-  /** Run a cell again as it is written. Finished steps are reused. */
+  /** Run a cell, or run it again. Finished steps are reused. */
   run({ id }: Exchange): void {
     this.problems.delete(id);
-    this.queue.add(id, async (job) => {
-      const after = this.present(id).request.after;
-      const parent = this.before(id).findLast((each) => after && each.request.name === after);
-      const { lost } = await this.prepare("", parent ?? null, job);
-      if (lost) {
-        throw new Error(
-          `The reply that this follows up cannot be reopened. ${lost} Run that first.`,
-        );
-      }
-      await this.execute(id, job);
-    });
+    this.runner.add(id);
   }
 
   /** Interrupt the running cell. One that has not begun is left as not run. */
@@ -135,7 +130,7 @@ export class Chat {
     this.queue.remove(exchange.id);
     if (!exchange.request.isCode && !exchange.cell.outputs.length) {
       this.draft.add(exchange.request.text);
-      removeCell(this.panel, exchange.id);
+      removeCell(this.view(), exchange.id);
       this.autosave();
     }
   }
@@ -158,14 +153,15 @@ export class Chat {
   async cancel({ id }: Exchange, card: Proposal): Promise<void> {
     const data = await callKernel(this.session, "cancel", { card });
     this.forms.delete(id);
-    const outputs = this.transcript.find(id)?.cell.outputs;
-    outputs?.clear();
-    outputs?.add({ output_type: "display_data", data, metadata: {} });
+    const exchange = this.transcript.find(id);
+    if (exchange) {
+      replaceCard(exchange.cell, card.digest, data);
+    }
   }
 
   /** Save the notebook. Saves take turns, or the second would find the file changed. */
   save(): Promise<void> {
-    const { context } = this.panel;
+    const { context } = this;
     const saved = this.saving.then(() =>
       context.isDisposed || !context.model.dirty ? undefined : context.save(),
     );
@@ -174,63 +170,25 @@ export class Chat {
   }
 
   private autosave(): void {
-    if (this.documents.autosave && this.panel.context.isReady) {
+    if (this.documents.autosave && this.context.isReady) {
       void this.save().catch(() => undefined);
     }
   }
 
-  /** Settle the cell's first line, now that the replies before it are known, and run it. */
-  private async runMessage(id: string, follows: boolean, job: Job): Promise<void> {
-    const { cell, request } = this.present(id);
-    const [written, chosen] = [cell.sharedModel.getSource(), request.data ?? []];
-    const parent = follows ? parentAmong(this.before(id), chosen) : null;
-    const { lost, data: named } = await this.prepare(request.text, parent, job);
-    if (lost) {
-      Notification.warning("The earlier reply has no stored run, so this request stands alone.", {
-        autoClose: 8000,
-      });
+  private onAnswered({ cell, request }: Exchange): void {
+    if (request.data && request.unanswered) {
+      cell.setMetadata(METADATA_KEY, writeMark(request.data, null));
     }
-    const after = lost ? null : (parent?.request.name ?? null);
-    const source = cellSource({ ...request, after, data: named ? [] : chosen });
-    const edited = request.isCode || this.present(id).cell.sharedModel.getSource() !== written;
-    if (!edited && source !== written) {
-      this.present(id).cell.sharedModel.setSource(source);
+    // What is typed or run in the notebook itself, Run All included, is its owner's to save.
+    if (request.data && cell.executionState !== "running") {
+      this.autosave();
     }
-    if (named) {
-      this.present(id).cell.setMetadata(METADATA_KEY, cellMetadata(named));
-      this.draft.update(sameData(this.draft.data ?? [], chosen) ? { data: named } : {});
-    }
-    await this.execute(id, job);
-  }
-
-  private async prepare(request: string, parent: Exchange | null, job: Job) {
-    const [name, run_dir] = [parent?.request.name, parent?.result?.run_dir];
-    const args = { request, parent: name && run_dir ? { name, run_dir } : null };
-    const answer = await callKernel(this.session, "prepare", args, job.started);
-    job.signal.throwIfAborted();
-    return answer;
-  }
-
-  private async execute(id: string, job: Job): Promise<void> {
-    job.started();
-    await runCell(this.panel, this.present(id).cell);
-  }
-
-  private present(id: string): Exchange {
-    const exchange = this.transcript.find(id);
-    if (!exchange) {
-      throw new Error("Its cell has been deleted.");
-    }
-    return exchange;
-  }
-
-  private before(id: string): Exchange[] {
-    return this.exchanges.slice(0, this.exchanges.indexOf(this.present(id)));
+    this.answered.emit();
   }
 
   /** A name that no cell mentions. It counts upward, past any that the kernel may still hold. */
   private freeName(): string {
-    const sources = this.panel.context.model.sharedModel.cells.map((cell) => cell.getSource());
+    const sources = this.context.model.sharedModel.cells.map((cell) => cell.getSource());
     const numbers = [...sources.join("\n").matchAll(/\breply(\d{1,6})\b/g)].map((m) =>
       Number(m[1]),
     );

@@ -19,7 +19,7 @@ export class Chats {
   readonly changed = new Signal<this, void>(this);
   /** The current chat is another, or any chat has had a reply. */
   readonly movedOn = new Signal<this, void>(this);
-  private readonly chats = new WeakMap<NotebookPanel, Chat>();
+  private readonly chats = new WeakMap<NotebookPanel["context"], Chat>();
   /** Its data are server paths, since there is no notebook to see them from. */
   private readonly looseDraft = new Draft("");
   private starting: Promise<Chat> | null = null;
@@ -88,7 +88,7 @@ export class Chats {
   /** The current chat once its notebook has loaded, or a new one. */
   async ready(): Promise<Chat> {
     const chat = await (this.starting ?? this.current ?? this.start());
-    await chat.panel.context.ready;
+    await chat.context.ready;
     return chat;
   }
 
@@ -149,12 +149,18 @@ export class Chats {
   }
 
   private of(panel: NotebookPanel): Chat {
-    let chat = this.chats.get(panel);
+    const { context } = panel;
+    const shows = (view: NotebookPanel | null) => view?.context === context && !view.isDisposed;
+    const view = () =>
+      (shows(this.notebooks.currentWidget)
+        ? this.notebooks.currentWidget
+        : this.notebooks.find(shows)) ?? panel;
+    let chat = this.chats.get(context);
     if (!chat) {
-      chat = new Chat(panel, this.documents);
+      chat = new Chat(context, view, this.documents);
       chat.changed.connect(() => this.changed.emit());
       chat.answered.connect(() => this.movedOn.emit());
-      this.chats.set(panel, chat);
+      this.chats.set(context, chat);
     }
     return chat;
   }

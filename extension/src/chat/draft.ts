@@ -3,9 +3,9 @@
 import { PageConfig } from "@jupyterlab/coreutils";
 import { Signal } from "@lumino/signaling";
 
-import { attempt, list, object, orNull, stored, text } from "../shape";
+import { attempt, flag, list, object, orNull, stored, text } from "../shape";
 
-const readDraft = stored("draft", 1, object({ text, data: orNull(list(text)) }));
+const readDraft = stored("draft", 1, object({ text, data: orNull(list(text)), alone: flag }));
 
 function keyOf(notebook: string): string {
   const server = [PageConfig.getBaseUrl(), PageConfig.getOption("serverRoot")];
@@ -18,13 +18,14 @@ export class Draft {
   /** Paths from the notebook's folder; null until a choice has been made. */
   data: string[] | null;
   /** Whether the next message stands alone, and follows no earlier reply. */
-  alone = false;
+  alone: boolean;
 
   /** `notebook` is its path, or "" for the draft that is shown while none is open. */
   constructor(private notebook: string) {
     const kept = attempt(() => readDraft(JSON.parse(localStorage.getItem(keyOf(notebook)) ?? "")));
     this.text = kept?.text ?? "";
     this.data = kept?.data ?? null;
+    this.alone = kept?.alone ?? false;
   }
 
   static forget(notebook: string): void {
@@ -33,7 +34,8 @@ export class Draft {
 
   update(changes: Partial<Pick<Draft, "text" | "data" | "alone">>): void {
     Object.assign(this, changes);
-    const content = { format: "geonb.draft", version: 1, text: this.text, data: this.data };
+    const { text, data, alone } = this;
+    const content = { format: "geonb.draft", version: 1, text, data, alone };
     // A browser may forbid storage. The draft then lasts as long as the page.
     attempt(() => localStorage.setItem(keyOf(this.notebook), JSON.stringify(content)));
     this.changed.emit();

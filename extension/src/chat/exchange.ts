@@ -14,7 +14,7 @@ import {
 } from "../record";
 import { attempt } from "../shape";
 import { messageOf } from "../words";
-import { METADATA_KEY, readRequest, Request, usesMagic } from "./request";
+import { METADATA_KEY, readRequest, Request, magicsOf } from "./request";
 
 /** A result, with the card that was drawn of it. */
 export interface Reply {
@@ -63,7 +63,7 @@ export function joined(text: unknown): string {
 export function readExchange(cell: ICodeCellModel, activity: Activity): Exchange | null {
   const [source, outputs] = [cell.sharedModel.getSource(), outputsOf(cell)];
   const cards = bundlesOf(outputs, RESULT_MIME);
-  if (!cards.length && !usesMagic(source)) {
+  if (!cards.length && !magicsOf(source)) {
     return null;
   }
   const raised = outputs.find(isError);

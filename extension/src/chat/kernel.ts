@@ -20,7 +20,7 @@ export interface Field {
 /** Each call's arguments, and its answer. */
 interface Calls {
   prepare: [
-    { request: string; parent: { name: string; run_dir: string } | null },
+    { request: string; chosen: string[]; parent: { name: string; run_dir: string } | null },
     { lost: string | null; data: string[] | null },
   ];
   form: [{ card: Proposal }, [string, Field][]];
@@ -41,12 +41,12 @@ export async function callKernel<Name extends keyof Calls>(
   session: ISessionContext,
   call: Name,
   args: Calls[Name][0],
-  onStart?: () => void,
+  onTurn?: (begun: boolean) => void,
 ): Promise<Calls[Name][1]> {
   // JSON text is also a Python string literal, so nothing in the arguments can run.
   const literal = JSON.stringify(JSON.stringify({ call, arguments: args }));
   const expression = `__import__("geonb.notebook.panel").notebook.panel.respond(${literal})`;
-  const evaluated = await evaluate(await kernelOf(session), expression, onStart);
+  const evaluated = await evaluate(await kernelOf(session), expression, onTurn);
   const answer = evaluated?.data?.["application/json"];
   if (!answer) {
     throw new Error(
@@ -92,7 +92,7 @@ async function kernelOf(session: ISessionContext): Promise<Kernel.IKernelConnect
 async function evaluate(
   kernel: Kernel.IKernelConnection,
   expression: string,
-  onStart?: () => void,
+  onTurn?: (begun: boolean) => void,
 ): Promise<Evaluated | undefined> {
   const future = kernel.requestExecute({
     code: "",
@@ -102,7 +102,7 @@ async function evaluate(
   });
   future.onIOPub = ({ content }) => {
     if ("execution_state" in content && content.execution_state === "busy") {
-      onStart?.();
+      onTurn?.(true);
     }
   };
   const { content } = await future.done.catch(() => {
@@ -111,6 +111,7 @@ async function evaluate(
   if (content.status === "ok") {
     return content.user_expressions.answer as Evaluated | undefined;
   }
+  onTurn?.(false);
   // A cell that stops at the gate, or fails, aborts whatever is queued behind it.
-  return content.status === "error" ? content : evaluate(kernel, expression, onStart);
+  return content.status === "error" ? content : evaluate(kernel, expression, onTurn);
 }

@@ -8,8 +8,8 @@ import { Activity } from "./exchange";
 export interface Job {
   /** Aborted when the job is taken back. */
   signal: AbortSignal;
-  /** Call when the kernel has turned to it. */
-  started: () => void;
+  /** Say whether the kernel is at work on it. */
+  setRunning: (running: boolean) => void;
 }
 
 interface Entry {
@@ -63,13 +63,13 @@ export class Queue {
 
   private async carryOut(entry: Entry): Promise<unknown> {
     const { signal } = entry.controller;
-    const started = () => {
-      entry.running = true;
+    const setRunning = (running: boolean) => {
+      entry.running = running;
       this.changed(entry.id);
     };
     try {
       signal.throwIfAborted();
-      await entry.work({ signal, started });
+      await entry.work({ signal, setRunning });
       return undefined;
     } catch (error) {
       return signal.aborted ? undefined : error;

@@ -2,7 +2,7 @@
 
 import { ICodeCell } from "@jupyterlab/nbformat";
 
-import { attempt, list, number, object, text } from "../shape";
+import { attempt, list, object, orNull, stored, text } from "../shape";
 
 export const METADATA_KEY = "geonb";
 export const LOAD_EXTENSION = "%load_ext geonb";
@@ -16,22 +16,27 @@ export interface Request {
   /** The variable that takes the result, and the one that it follows up. */
   name: string | null;
   after: string | null;
-  /** Paths from the notebook's folder; null if the panel did not write the cell. */
+  /** Paths from the notebook's folder; null unless the panel wrote the cell's first line. */
   data: string[] | null;
+  unanswered: Unanswered;
 }
 
-const metadataShape = object({ version: number, data: list(text) });
+/** Until a message's first reply, whether it is to follow up the one before. A replay skips it. */
+export type Unanswered = "follows" | "alone" | null;
 
-export function cellMetadata(data: string[]): { version: number; data: string[] } {
-  return { version: 1, data };
+/** The metadata that marks a cell as the panel's. */
+const readMark = stored("message", 1, object({ data: list(text), unanswered: orNull(text) }));
+
+export function writeMark(data: string[], unanswered: Unanswered) {
+  return { format: "geonb.message", version: 1, data, unanswered };
 }
 
-export function codeCell(source: string, data: string[] | null = null): ICodeCell {
-  const metadata = data ? { [METADATA_KEY]: cellMetadata(data) } : {};
+export function codeCell(source: string, mark?: ReturnType<typeof writeMark>): ICodeCell {
+  const metadata = mark ? { [METADATA_KEY]: mark } : {};
   return { cell_type: "code", source, metadata, outputs: [], execution_count: null };
 }
 
-export function cellSource(request: Omit<Request, "isCode">): string {
+export function cellSource(request: Pick<Request, "text" | "name" | "after" | "data">): string {
   const { text, name, after, data } = request;
   const words = [
     "%%agent",
@@ -51,8 +56,11 @@ function pathWord(path: string): string {
   return /^[\w./-]+$/.test(word) ? word : `"${word.replaceAll('"', `"'"'"`)}"`;
 }
 
-export function usesMagic(source: string): boolean {
-  return /^\s*%%agent\b|^(\w+\s*=\s*)?%(qc|invert|workflow)[ \t]+(?!--help)/m.test(source);
+const MAGIC_LINE = /^(\w+\s*=\s*)?%(qc|invert|workflow)[ \t]+(?!--help).*/gm;
+
+/** The part of a cell that geonb's magics read, or "" if it uses none. */
+export function magicsOf(source: string): string {
+  return /^\s*%%agent\b/.test(source) ? source : (source.match(MAGIC_LINE) ?? []).join("\n");
 }
 
 export function loadsExtension(source: string): boolean {
@@ -64,14 +72,13 @@ export function readRequest(source: string, metadata: unknown): Request {
   const options = (agent?.[1] ?? source).replace(/"[^"]*"|'[^']*'/g, "");
   const option = (name: string) =>
     new RegExp(`\\s--${name}[ =]+\\$?(\\w+)`).exec(options)?.[1] ?? null;
-  const data = attempt(() => metadataShape(metadata, METADATA_KEY).data);
-  // A line that a person typed may hold options, --approve among them, so it is shown in full.
-  const isCode = !agent || data === null || /\s--(?!(name|after)\s)/.test(options);
-  return {
-    text: isCode ? source.trim() : (agent[2] ?? "").trim(),
-    isCode,
-    name: option("name"),
-    after: option("after"),
-    data,
-  };
+  const parts = { text: agent?.[2] ?? "", name: option("name"), after: option("after") };
+  const mark = attempt(() => readMark(metadata));
+  const isWritten = (data: string[]) => attempt(() => cellSource({ ...parts, data })) === source;
+  // Any other first line may hold options, --approve among them, so its cell is shown in full.
+  if (!mark || !(isWritten(mark.data) || isWritten([]))) {
+    return { ...parts, text: source.trim(), isCode: true, data: null, unanswered: null };
+  }
+  const unanswered = mark.unanswered === "alone" ? "alone" : mark.unanswered ? "follows" : null;
+  return { ...parts, text: parts.text.trim(), isCode: false, data: mark.data, unanswered };
 }

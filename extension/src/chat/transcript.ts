@@ -18,17 +18,17 @@ export class Transcript {
   private readonly live = new Set<string>();
 
   constructor(
-    private readonly panel: NotebookPanel,
+    private readonly context: NotebookPanel["context"],
     private readonly activity: (id: string) => Activity,
   ) {
-    panel.context.model.cells.changed.connect(this.onCellsChanged, this);
-    panel.sessionContext.statusChanged.connect((_, status) => {
+    context.model.cells.changed.connect(this.onCellsChanged, this);
+    context.sessionContext.statusChanged.connect((_, status) => {
       for (const id of status === "busy" ? [] : [...this.live]) {
         this.live.delete(id);
         this.refresh(id);
       }
     }, this);
-    panel.disposed.connect(() => Signal.clearData(this));
+    context.disposed.connect(() => Signal.clearData(this));
     this.onCellsChanged();
   }
 
@@ -44,7 +44,7 @@ export class Transcript {
   }
 
   private onCellsChanged(): void {
-    const cells = [...this.panel.context.model.cells].filter(isCodeCellModel);
+    const cells = [...this.context.model.cells].filter(isCodeCellModel);
     this.read = new Map(cells.map((cell) => [cell, this.known(cell)]));
     this.publish();
   }
@@ -57,7 +57,7 @@ export class Transcript {
     cell.contentChanged.connect(() => this.onCellChanged(cell), this);
     cell.stateChanged.connect(() => this.onCellChanged(cell), this);
     cell.outputs.changed.connect(() => {
-      const atWork = this.panel.sessionContext.session?.kernel?.status === "busy";
+      const atWork = this.context.sessionContext.session?.kernel?.status === "busy";
       this.live.delete(cell.id);
       if (atWork && bundlesOf(outputsOf(cell), PROGRESS_MIME).length) {
         this.live.add(cell.id);

@@ -4,7 +4,7 @@ import { ICell, ICodeCell, IMimeBundle, IOutput, isCode } from "@jupyterlab/nbfo
 
 import { Chat } from "../chat/chat";
 import { bundlesOf, joined } from "../chat/exchange";
-import { codeCell } from "../chat/request";
+import { codeCell, magicsOf, writeMark } from "../chat/request";
 import { Preferences } from "../preferences";
 import { readResult, RESULT_MIME } from "../record";
 import { list, object, orNull, Shaped, stored, text } from "../shape";
@@ -32,17 +32,17 @@ export const readSession = stored(
 
 export type Session = ReturnType<typeof readSession>;
 
-/** Settings are listed one by one, and other cells left out, so that no key can be stored. */
+/** Settings are listed one by one, and Python code is left out, since either might hold a key. */
 export function snapshot(chat: Chat, preferences: Preferences) {
   const session: Session = {
     saved: new Date().toISOString(),
-    notebook: chat.panel.context.localPath,
+    notebook: chat.context.localPath,
     data: chat.data,
     draft: chat.draft.text,
     settings: { figureFormat: preferences.figureFormat },
     messages: chat.exchanges.map(({ cell, request, replies, error }) => ({
-      request: request.text,
-      source: cell.sharedModel.getSource(),
+      request: request.isCode ? keptOf(request.text) : request.text,
+      source: keptOf(cell.sharedModel.getSource()),
       data: request.data,
       replies: replies.map(({ text, result }) => ({ text, result })),
       error,
@@ -51,11 +51,16 @@ export function snapshot(chat: Chat, preferences: Preferences) {
   return { format: "geonb.session", version: 1, ...session };
 }
 
+function keptOf(source: string): string {
+  return magicsOf(source) || "# A session keeps this cell's result, and not its Python code.";
+}
+
 export function cellsOf(session: Session): ICodeCell[] {
-  return session.messages.map((each) => ({
-    ...codeCell(each.source, each.data),
-    outputs: outputsOf(each),
-  }));
+  return session.messages.map((each) => {
+    const outputs = outputsOf(each);
+    const mark = each.data && writeMark(each.data, outputs.length ? null : "follows");
+    return { ...codeCell(each.source, mark ?? undefined), outputs };
+  });
 }
 
 function outputsOf({ replies, error }: Shaped<typeof message>): IOutput[] {
@@ -76,7 +81,7 @@ export function holds(cells: ICell[], session: Session): boolean {
   const replies = (cell: ICell) => (isCode(cell) ? bundlesOf(cell.outputs, RESULT_MIME).length : 0);
   return session.messages.every((each) =>
     cells.some(
-      (cell) => joined(cell.source) === each.source && replies(cell) >= each.replies.length,
+      (cell) => keptOf(joined(cell.source)) === each.source && replies(cell) >= each.replies.length,
     ),
   );
 }

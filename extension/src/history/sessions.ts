@@ -39,7 +39,7 @@ export class Sessions extends Listing<SavedSession> {
 
   /** Save the notebook and a new snapshot of it, and return the snapshot's path. */
   async save(chat: Chat): Promise<string> {
-    const stem = PathExt.basename(chat.panel.context.localPath, ".ipynb");
+    const stem = PathExt.basename(chat.context.localPath, ".ipynb");
     const name = `${stem.replace(/_\d{4}-\d\d-\d\d_\d{4}(-\d+)?$/, "")}_${timeStamp()}${SUFFIX}`;
     const path = PathExt.join(this.preferences.sessionFolder, name);
     const saved = await writeNew(this.contents, path, snapshot(chat, this.preferences));
@@ -56,7 +56,7 @@ export class Sessions extends Listing<SavedSession> {
     const chat = await (whole ? this.chats.open(whole) : this.chats.create(copy, cellsOf(session)));
     chat.draft.update({ data: session.data, text: chat.draft.text || session.draft });
     this.preferences.chooseFormat(session.settings.figureFormat);
-    return { restoredAs: whole ? null : chat.panel.context.localPath };
+    return { restoredAs: whole ? null : chat.context.localPath };
   }
 
   async rename({ path }: SavedSession, typed: string): Promise<void> {

@@ -7,7 +7,7 @@ import { Exchange } from "../chat/exchange";
 import { callKernel, Entries, Field } from "../chat/kernel";
 import { Proposal } from "../record";
 import { dollars, duration, messageOf, settingsText } from "../words";
-import { SettingsForm } from "./form";
+import { allEntries, SettingsForm } from "./form";
 import { Facts, Problem, TextButton } from "./parts";
 
 /** Only these have settings to modify or vary (APPROVABLE_IN_ADVANCE in geonb/workflow/gate.py). */
@@ -77,7 +77,16 @@ export function Decide(props: { chat: Chat; exchange: Exchange; card: Proposal }
         <TextButton
           primary
           aria-disabled={asking}
-          onClick={() => ask(() => chat.approve(exchange, card, entries, allowVariations))}
+          onClick={() =>
+            ask(() =>
+              chat.approve(
+                exchange,
+                card,
+                allEntries(form?.fields ?? [], entries),
+                allowVariations,
+              ),
+            )
+          }
         >
           {changed ? "Approve with changes" : "Approve"}
         </TextButton>

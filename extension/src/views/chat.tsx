@@ -17,8 +17,8 @@ export function ChatView() {
   return (
     <div className="geonb-Chat">
       {chat?.exchanges.length ? (
-        <Conversation key={chat.panel.id} chat={chat} pins={preferences.pins} />
-      ) : chat && !chat.panel.context.isReady ? (
+        <Conversation key={chat.id} chat={chat} pins={preferences.pins} />
+      ) : chat && !chat.context.isReady ? (
         <p className="geonb-Welcome geonb-Muted">Opening the notebook…</p>
       ) : (
         <Welcome />

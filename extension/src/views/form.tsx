@@ -26,20 +26,25 @@ interface Review {
   problem?: string;
 }
 
+/** Unchanged entries count too: the file that one of them names may have been edited. */
+export function allEntries(fields: [string, Field][], changed: Entries): Entries {
+  return { ...Object.fromEntries(fields.map(([name, { value }]) => [name, value])), ...changed };
+}
+
 export function SettingsForm({ chat, card, fields, entries, onChange }: Props) {
   const [review, setReview] = useState<Review | null>(null);
   const changed = Object.keys(entries).length > 0;
   useEffect(() => {
     const timer = setTimeout(() => {
       if (changed) {
-        callKernel(chat.session, "review", { card, entries }).then(
+        callKernel(chat.session, "review", { card, entries: allEntries(fields, entries) }).then(
           (facts) => setReview({ of: entries, facts }),
           (error: unknown) => setReview({ of: entries, problem: messageOf(error) }),
         );
       }
     }, PAUSE_BEFORE_REVIEW_MS);
     return () => clearTimeout(timer);
-  }, [chat, card, entries, changed]);
+  }, [chat, card, fields, entries, changed]);
 
   const enter = (name: string, field: Field, entry: Entry) => {
     const others = Object.entries(entries).filter(([other]) => other !== name);

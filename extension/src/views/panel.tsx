@@ -134,7 +134,7 @@ export class GeonbPanel extends Panel {
 function Heading() {
   const { chats } = useWorkbench();
   useChanges(chats.changed);
-  const path = chats.current?.panel.context.localPath;
+  const path = chats.current?.context.localPath;
   return (
     <h2 title={path}>
       geonb <span className="geonb-Muted">{path?.split("/").at(-1)}</span>

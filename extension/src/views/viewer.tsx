@@ -30,8 +30,8 @@ export class Viewer {
   ) {}
 
   show(chat: Chat, figure: Figure): void {
-    this.shown?.chat.panel.disposed.disconnect(this.close, this);
-    chat.panel.disposed.connect(this.close, this); // its kernel does the exporting
+    this.shown?.chat.context.disposed.disconnect(this.close, this);
+    chat.context.disposed.connect(this.close, this); // its kernel does the exporting
     this.shown = { chat, figure };
     this.widget ??= this.createWidget();
     this.widget.title.label = figure.title;
@@ -98,7 +98,7 @@ export class Viewer {
     Object.entries(tools).forEach(([name, tool]) => widget.toolbar.addItem(name, tool));
     const opener = document.activeElement;
     widget.disposed.connect(() => {
-      this.shown?.chat.panel.disposed.disconnect(this.close, this);
+      this.shown?.chat.context.disposed.disconnect(this.close, this);
       this.widget = this.shown = null;
       // JupyterLab first hands the focus to the next tab.
       setTimeout(() => opener instanceof HTMLElement && opener.focus(), 100);
