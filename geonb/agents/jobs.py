@@ -44,11 +44,14 @@ class Call:
         object.__setattr__(self, "exclude_steps", steps)
 
 
-def read(path: Any) -> "Sites":
-    """The survey in a file, a folder or a list of them. Raises GeonbError if there is none."""
+def read(path: Any, *, positions: Any = None, crs: str | int | None = None) -> "Sites":
+    """The survey in a file, a folder or a list of them. Raises GeonbError if there is none.
+
+    `positions` is a table of the stations' positions, and `crs` its coordinate system.
+    """
     from geonb.mt.reading import read_sites
 
-    return read_sites(path)
+    return read_sites(path, positions, None if crs is None else str(crs))
 
 
 def qc(source: Any, **options: Any) -> AgentResult:

@@ -12,7 +12,7 @@ from geonb.examples.folders import warn_of_changes, write_new
 from geonb.files.digests import digest_bytes
 from geonb.mt.formats.edi_writer import edi_text
 from geonb.mt.layered import layered_impedance
-from geonb.mt.reading import MAX_FILES
+from geonb.mt.listing import MAX_FILES
 from geonb.mt.sites import MISSING, Complex, Floats, Site
 
 _LENGTH = 11_000.0  # m

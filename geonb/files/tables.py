@@ -4,7 +4,8 @@ import csv
 import io
 import math
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -73,34 +74,63 @@ class Row:
         return FormatError(self.path, self.line, cause, remedy)
 
 
+@dataclass(frozen=True)
+class Table:
+    line: int  # of the header
+    header: list[str]  # in lower case, with underscores for blanks
+    rows: list[Row]
+
+
 def parse_table(
     text: str, path: Path, required: Collection[str], optional: Collection[str]
 ) -> tuple[list[str], list[Row]]:
-    """The first line that names the `required` columns, and the rows below it.
+    """The header that names the `required` columns, and the rows below it.
+
+    An unknown column is an error, because a misspelt one would change the meaning.
+    """
+    if not (table := find_table(text, path, set(required).issubset)):
+        raise FormatError(
+            path,
+            None,
+            f"no line names the columns {' and '.join(required)}",
+            "Add a header row, with commas, semicolons or tabs between the names",
+        )
+    known = [*required, *optional]
+    if unknown := [name for name in table.header if name and name not in known]:
+        remedy = f"The columns are {', '.join(known[:8])}"
+        raise FormatError(path, table.line, f"there is no column {unknown[0]!r}", remedy)
+    return table.header, table.rows
+
+
+def find_table(
+    text: str, path: Path, is_header: Callable[[list[str]], bool], blanks: bool = False
+) -> Table | None:
+    """The first line that `is_header` accepts, and the rows below it.
 
     Titles above the header, empty rows, the separator and the header's letter case do not
-    matter. An unknown column is an error, because a misspelt one would change the meaning.
+    matter. With `blanks`, runs of blanks may separate the cells too.
     """
     lines = io.StringIO(text, newline=None).readlines()
-    start, separator, header = _find_header(lines, path, required)
-    known = [*required, *optional]
-    for name in filter(None, header):
-        if name not in known:
-            raise FormatError(
-                path,
-                start + 1,
-                f"there is no column {name!r}",
-                f"The columns are {', '.join(known[:8])}",
-            )
-        if header.count(name) > 1:
-            raise FormatError(path, start + 1, f"column {name!r} stands twice", "Remove one")
-    reader = csv.reader(lines[start + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        for separator in _SEPARATORS + " " * blanks:
+            cells = line.split(None if separator == " " else separator)
+            if is_header(header := [_column_name(cell) for cell in cells]):
+                return Table(index + 1, header, _rows(lines, index + 1, separator, header, path))
+    return None
+
+
+def _rows(lines: list[str], start: int, separator: str, header: list[str], path: Path) -> list[Row]:
+    if twice := [name for name, times in Counter(header).items() if name and times > 1]:
+        raise FormatError(path, start, f"column {twice[0]!r} stands twice", "Remove one")
+    below = [" ".join(line.split()) if separator == " " else line for line in lines[start:]]
+    reader = csv.reader(below, delimiter=separator, skipinitialspace=True, strict=True)
     rows = []
     try:
         for raw in reader:
             cells = [cell.replace("\xa0", " ").strip() for cell in raw]
-            row = Row(path, start + 1 + reader.line_num, dict(zip(header, cells, strict=False)))
-            if any(cells[len(header) :]):
+            row = Row(path, start + reader.line_num, dict(zip(header, cells, strict=False)))
+            # Between blanks an empty cell cannot be seen, and the rest would slide left.
+            if any(cells[len(header) :]) or (separator == " " and 0 < len(cells) < len(header)):
                 raise row.error(
                     f"the row has {len(cells)} cells but the header has {len(header)}",
                     f"Put double quotes round text that holds {separator!r}",
@@ -109,26 +139,10 @@ def parse_table(
                 rows.append(row)
     except csv.Error as error:
         raise FormatError(
-            path, start + 1 + reader.line_num, f"the row is not CSV ({error})", "Check its quotes"
+            path, start + reader.line_num, f"the row is not CSV ({error})", "Check its quotes"
         ) from error
-    return header, rows
+    return rows
 
 
 def _column_name(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", _SECONDS.sub("", heading.strip().strip('"').strip().lower()))
-
-
-def _find_header(
-    lines: list[str], path: Path, required: Collection[str]
-) -> tuple[int, str, list[str]]:
-    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            header = [_column_name(heading) for heading in line.split(separator)]
-            if set(required) <= set(header):
-                return index, separator, header
-    raise FormatError(
-        path,
-        None,
-        f"no line names the columns {' and '.join(required)}",
-        "Add a header row, with commas, semicolons or tabs between the names",
-    )

@@ -1,68 +1,159 @@
 """From a file, a folder or a list of them to a survey."""
 
-import os
 import re
-import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from geonb.display import words
 from geonb.earth.findings import Finding
-from geonb.errors import FormatError, GeonbError, nearest_name, sentence
-from geonb.mt.formats.edi import looks_like_edi, read_edi
+from geonb.earth.positions import is_places_table, read_places
+from geonb.errors import FormatError, GeonbError, sentence
+from geonb.mt.formats.kinds import AVG
+from geonb.mt.listing import Listing, Source, list_survey, passed_over
+from geonb.mt.placing import place_stations
 from geonb.mt.sites import Site, Sites, gather
 
-Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
-MAX_FILES = 5_000
-MAX_FOLDER_ENTRIES = 20_000
-_MOST_SEARCHED = 2_000  # entries of subfolders that are looked at, only to give a hint
+_TABLE_SUFFIXES = (".csv", ".stn", ".tsv", ".txt")
+_MOST_TABLES = 20  # of a folder's files, that are opened to see whether they hold positions
+_GIVEN = "the table of positions"
 
 
 @dataclass
-class _Listing:
-    files: list[Path] = field(default_factory=list)
-    others: list[Path] = field(default_factory=list)
-    subfolders: list[Path] = field(default_factory=list)
+class _Survey:
+    sites: dict[Path, list[Site]] = field(default_factory=dict)
+    notes: list[Finding] = field(default_factory=list)
+    failures: list[FormatError] = field(default_factory=list)
 
 
 def survey_files(source: Source) -> list[Path]:
-    """The files that `read_sites` would read, in an order that is the same on every platform.
+    """The files on which `read_sites` rests, in an order that is the same on every platform.
 
-    In a folder these are the files that hold EDI blocks or end in .edi. Hidden files and
-    subfolders are skipped. Raises GeonbError if there is none.
+    They are the soundings, and then any table beside them from which positions are taken.
     """
-    return _list(source).files
+    listing = list_survey(source)
+    beside = {table for path in listing.files for table in _tables_beside(path, listing)}
+    if not any(map(_holds_positions, beside)):
+        return list(listing.files)
+    return [*listing.files, *_tables_for(_read(listing), listing)]
 
 
-def read_sites(source: Source) -> Sites:
-    """Read a survey. A bad file among several becomes a finding, and the others load."""
-    listing = _list(source)
-    sites: list[Site] = []
-    notes: list[Finding] = []
-    failures: list[FormatError] = []
-    for path in listing.files:
-        try:
-            soundings, findings = read_edi(path)
-        except FormatError as error:
-            failures.append(error)
-        else:
-            sites += soundings
-            notes += findings
+def read_sites(source: Source, positions: Any = None, crs: str | None = None) -> Sites:
+    """Read a survey. A bad file among several becomes a finding, and the others load.
+
+    `positions` is a table that overrides the files' positions. Without it, stations that have none
+    take theirs from a table beside them. `crs` is the coordinate system of either table.
+    """
+    listing = list_survey(source)
+    survey = _read(listing)
+    failures = survey.failures
     if len(listing.files) == 1 and failures:
         raise failures[0]
-    if not sites:
+    if not survey.sites:
         raise GeonbError(
             f"None of the {len(failures)} files can be read. "
             + " ".join(f"{error.path.name}: {_cause(error)}" for error in failures[:3]),
             failures[0].remedy,
         )
+    _check_one_line(survey, listing)
+    tables = {} if positions is not None else _tables_for(survey, listing)
+    for table, files in tables.items():
+        _place_from(table, files, survey, listing, crs)
+    sites = [site for each in survey.sites.values() for site in each]
     unreadable = [
         Finding("error", "unreadable_file", e.path.name, _cause(e), sentence(e.remedy))
         for e in failures
     ]
-    return gather(sites, [*unreadable, *_grouped(notes), *_passed_over(listing)])
+    found = gather(sites, [*unreadable, *_grouped(survey.notes), *passed_over(listing, tables)])
+    pegs = set(listing.files.values()) == {AVG}
+    return found if tables else with_positions(found, positions, crs, pegs=pegs)
+
+
+def with_positions(sites: Sites, positions: Any, crs: str | None, *, pegs: bool = False) -> Sites:
+    """The survey with the `positions` of a table, if there is one, whose system is `crs`."""
+    if positions is not None:
+        placed, findings = place_stations(sites, read_places(positions), _GIVEN, crs, pegs=pegs)
+        return Sites(tuple(placed), (*sites.findings, *findings))
+    if crs is None:
+        return sites
+    message = "crs is not used, because no position comes from a table."
+    unused = Finding("warning", "unused_crs", "survey", message, "Give the table as positions.")
+    return replace(sites, findings=(*sites.findings, unused))
+
+
+def _read(listing: Listing) -> _Survey:
+    survey = _Survey()
+    for path, kind in listing.files.items():
+        try:
+            survey.sites[path], findings = kind.read(path)
+        except FormatError as error:
+            survey.failures.append(error)
+        else:
+            survey.notes += findings
+    return survey
+
+
+def _check_one_line(survey: _Survey, listing: Listing) -> None:
+    """An AVG file of many stations is a line, whose station numbers mean nothing in another."""
+    lines = [
+        f"{path.name} ({len(sites)} stations)"
+        for path, sites in survey.sites.items()
+        if listing.files[path] is AVG and len(sites) > 1 and path not in listing.named
+    ]
+    if len(lines) > 1:
+        raise GeonbError(
+            f"The folder holds {len(lines)} lines: {words.listing(lines, most=12)}",
+            "Name the file of one, or give a list of the files to join them",
+        )
+
+
+def _tables_beside(path: Path, listing: Listing) -> list[Path]:
+    """The station file of the same name, or else the tables of the folder that was named."""
+    if listing.files[path] is AVG:
+        own = [path.with_suffix(suffix) for suffix in (".stn", ".STN", ".Stn")]
+        if found := next(filter(Path.is_file, own), None):
+            return [found]
+    others = listing.others.get(path.parent, [])
+    return [other for other in others if other.suffix.lower() in _TABLE_SUFFIXES][:_MOST_TABLES]
+
+
+def _tables_for(survey: _Survey, listing: Listing) -> dict[Path, list[Path]]:
+    """Each table of positions, with the files beside it in which a station has none."""
+    beside: dict[tuple[Path, ...], list[Path]] = {}
+    for path, sites in survey.sites.items():
+        if any(site.latitude is None for site in sites):
+            beside.setdefault(tuple(_tables_beside(path, listing)), []).append(path)
+    tables = {}
+    for candidates, files in beside.items():
+        found = [path for path in candidates if _holds_positions(path)]
+        if len(found) == 1:
+            tables[found[0]] = files
+        elif found:
+            message = f"These all hold positions: {words.listing([path.name for path in found])}."
+            remedy = "Give the right one as positions."
+            survey.notes.append(Finding("warning", "several_tables", "survey", message, remedy))
+    return tables
+
+
+def _holds_positions(path: Path) -> bool:
+    return path.suffix.lower() == ".stn" or is_places_table(path)
+
+
+def _place_from(
+    table: Path, files: Sequence[Path], survey: _Survey, listing: Listing, crs: str | None
+) -> None:
+    try:
+        places = read_places(table)
+    except FormatError as error:
+        survey.failures.append(error)
+        return
+    lacking = [site for path in files for site in survey.sites[path] if site.latitude is None]
+    pegs = all(listing.files[path] is AVG for path in files)
+    placed, findings = place_stations(lacking, places, table.name, crs, pegs=pegs)
+    now = dict(zip(lacking, placed, strict=True))
+    survey.sites |= {path: [now.get(site, site) for site in survey.sites[path]] for path in files}
+    survey.notes += findings
 
 
 def _cause(error: FormatError) -> str:
@@ -90,129 +181,3 @@ def _grouped(findings: list[Finding]) -> list[Finding]:
         )
         merged.append(replace(first, where=words.count(len(files), "file"), message=message))
     return merged
-
-
-def _passed_over(listing: _Listing) -> list[Finding]:
-    findings = []
-    if listing.others:
-        message = (
-            f"Passed over, as not EDI: {words.listing([path.name for path in listing.others])}."
-        )
-        remedy = "Export any soundings among them as EDI."
-        findings.append(Finding("info", "skipped_files", "survey", message, remedy))
-    if names := _holding_edi(listing.subfolders):
-        message = f"Subfolders are not read, and these hold EDI files: {words.listing(names)}."
-        remedy = "To include them, give a list of the folders."
-        findings.append(Finding("info", "skipped_folders", "survey", message, remedy))
-    return findings
-
-
-def _list(source: Source) -> _Listing:
-    paths = _paths(source)
-    listing = _Listing()
-    for path in paths:
-        try:
-            if path.is_dir():
-                _add_folder(path, listing)
-            elif path.exists():
-                listing.files.append(path)
-            else:
-                raise _not_found(path)
-        except (OSError, ValueError) as error:
-            reason = getattr(error, "strerror", None) or error
-            raise GeonbError(f"{path} cannot be opened ({reason})", "Check the path") from error
-    if len(paths) > 1:
-        listing.files = list({os.path.realpath(path): path for path in listing.files}.values())
-    if len(listing.files) > MAX_FILES:
-        raise GeonbError(
-            f"There are {len(listing.files):,} EDI files, past the limit of {MAX_FILES:,}",
-            "Read one line or area at a time",
-        )
-    if not listing.files:
-        where = words.listing([str(path) for path in paths])
-        if names := _holding_edi(listing.subfolders):
-            raise GeonbError(
-                f"{where} holds EDI files only in subfolders: {words.listing(names, most=12)}",
-                "Name one of them, or give a list",
-            )
-        others = words.listing([path.name for path in listing.others])
-        raise GeonbError(
-            f"There is no EDI file in {where}" + (f", only {others}" if others else ""),
-            "Name the folder that holds the survey's EDI files",
-        )
-    listing.files.sort(key=_natural_order)
-    return listing
-
-
-def _paths(source: Source) -> list[Path]:
-    try:
-        items = [source] if isinstance(source, str | os.PathLike) else list(source)
-        paths = [Path(os.path.expanduser(item)) for item in items if item != ""]  # noqa: PTH111
-    except (TypeError, ValueError) as error:
-        raise GeonbError(
-            f"This {type(source).__name__} does not name files",
-            "Give a file, a folder or a list of them",
-        ) from error
-    if not paths:
-        raise GeonbError("No file was named", "Give a file, a folder or a list of them")
-    return paths
-
-
-def _not_found(path: Path) -> GeonbError:
-    beside = _entries(path.parent, _MOST_SEARCHED) if path.parent.is_dir() else []
-    nearest = nearest_name(path.name, [entry.name for entry in beside])
-    return GeonbError(
-        f"There is no file or folder {path}",
-        f"Did you mean {str(path.with_name(nearest))!r}?" if nearest else "Check the path",
-    )
-
-
-def _add_folder(folder: Path, listing: _Listing) -> None:
-    entries = _entries(folder, MAX_FOLDER_ENTRIES + 1)
-    if len(entries) > MAX_FOLDER_ENTRIES:
-        raise GeonbError(
-            f"{folder} holds over {MAX_FOLDER_ENTRIES:,} entries",
-            "Put the survey in a folder of its own",
-        )
-    for path in sorted(entries, key=_natural_order):
-        if path.is_dir():
-            listing.subfolders.append(path)
-        else:
-            (listing.files if _is_edi(path) else listing.others).append(path)
-
-
-def _entries(folder: Path, most: int) -> list[Path]:
-    with os.scandir(folder) as found:
-        return list(islice((Path(e.path) for e in found if not e.name.startswith(".")), most))
-
-
-def _is_edi(path: Path) -> bool:
-    return path.suffix.lower() == ".edi" or (path.is_file() and looks_like_edi(path))
-
-
-def _holding_edi(subfolders: list[Path]) -> list[str]:
-    """Names of the subfolders, to three levels, that hold EDI files."""
-    queue = [(folder, folder.name) for folder in subfolders]
-    names, allowance = [], _MOST_SEARCHED
-    for folder, name in queue:
-        try:
-            entries = sorted(_entries(folder, max(allowance, 0)), key=_natural_order)
-            if any(_is_edi(path) for path in entries):
-                names.append(name)
-                continue
-            allowance -= len(entries) + 1
-            if name.count("/") < 2:
-                queue += [(path, f"{name}/{path.name}") for path in entries if path.is_dir()]
-        except OSError:
-            continue  # a folder that cannot be listed gives no hint
-    return sorted(names)
-
-
-def _natural_order(path: Path) -> list[tuple[list[str], str]]:
-    """S2 before S10, whatever the platform's view of letter case and accents."""
-    parts = (unicodedata.normalize("NFC", part) for part in path.absolute().parts)
-    return [([x.zfill(20) if x.isdigit() else x for x in _words(part)], part) for part in parts]
-
-
-def _words(name: str) -> list[str]:
-    return re.split(r"(\d+)", name.casefold())

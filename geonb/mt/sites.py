@@ -28,6 +28,7 @@ MU_0 = 4e-7 * np.pi
 FIELD_UNIT = 1e3 * MU_0  # one mV/km/nT, in Ω
 MISSING = complex(np.nan, np.nan)
 OFF_DIAGONAL = {"xy": (0, 1), "yx": (1, 0)}
+COLUMNS = ("xx", "xy", "yx", "yy", "zx", "zy")  # the elements of Z, and then of the tipper
 
 # Every array that runs along frequency: its type, and its shape at one frequency.
 _ARRAYS: dict[str, tuple[type, tuple[int, ...]]] = {
@@ -38,6 +39,7 @@ _ARRAYS: dict[str, tuple[type, tuple[int, ...]]] = {
     "tipper_error": (float, (2,)),
     "rotation": (float, ()),
     "tipper_rotation": (float, ()),
+    "skipped": (bool, (len(COLUMNS),)),
 }
 
 
@@ -67,6 +69,8 @@ class Site:
     file: str = ""  # name of the source file, without its folder
     stated_name: str = ""  # the name in the file, where `name` has a suffix to make it unique
     controlled_source: bool = False  # whether the file calls itself CSAMT
+    skipped: NDArray[np.bool_] | None = None  # (n, 6), by COLUMNS: what the file marks as rejected
+    placed_by: str = ""  # the row of a table that gave the position, if one did
 
     def __post_init__(self) -> None:
         if not isinstance(self.name, str) or not self.name.strip():
@@ -130,6 +134,12 @@ class Site:
         rows = np.flatnonzero(held) if held.any() else np.arange(held.size)
         return int(rows[0]), int(rows[-1])
 
+    def skips(self, *columns: str) -> NDArray[np.bool_]:
+        """The rows at which the file marks a datum in any of these `COLUMNS` as skipped."""
+        if self.skipped is None:
+            return np.zeros(self.frequency.size, dtype=bool)
+        return np.asarray(self.skipped[:, [COLUMNS.index(name) for name in columns]].any(axis=1))
+
     def at(self, rows: NDArray[np.bool_]) -> "Site":
         """The sounding at the frequencies where `rows` is true."""
         return replace(self, **{name: array[rows] for name, array in self._arrays().items()})
@@ -144,7 +154,9 @@ class Site:
         new = np.unique(np.asarray(frequency, dtype=float))[::-1]
         if not (new.size and np.isfinite(new).all() and new[-1] > 0):
             raise self._error("frequencies must be positive numbers", "Give them in Hz")
-        arrays: dict[str, Any] = {"frequency": new}
+        arrays: dict[str, Any] = {"frequency": new, "skipped": None}
+        if self.skipped is not None:  # a value that draws on a skipped datum is skipped too
+            arrays["skipped"] = interpolate(self.frequency, self.skipped * 1.0, new, 0, None) > 0
         for names, frame, power in (
             (("z", "z_error", "rotation"), self.rotation, 0.5),
             (("tipper", "tipper_error", "tipper_rotation"), self.tipper_rotation, 0.0),
@@ -312,7 +324,7 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
             f"{len(group)} soundings are called {name}: "
             + words.listing([f"{s.file or 'one in memory'} is {s.name}" for s in group], most=12)
             + ".",
-            "Use these names in edits. Change DATAID if they are different stations.",
+            "Use these names in edits. Rename them in the files if they are different stations.",
         )
         for name, group in namesakes.items()
         if len(group) > 1

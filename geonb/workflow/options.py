@@ -18,7 +18,7 @@ from geonb.files.tables import csv_text
 from geonb.workflow.declaration import trait
 from geonb.workflow.registry import workflows
 
-Kind = Literal["choice", "range", "names", "table", "number"]
+Kind = Literal["choice", "range", "names", "table", "text", "number"]
 
 
 def kind_of(field: FieldInfo) -> Kind:
@@ -27,6 +27,8 @@ def kind_of(field: FieldInfo) -> Kind:
         return "choice"
     if get_origin(annotation) is tuple:
         return "names"
+    if str in get_args(annotation):
+        return "text"
     members = [get_origin(member) for member in get_args(annotation)]
     return "range" if tuple in members else "table" if list in members else "number"
 
@@ -49,11 +51,13 @@ def help_of(field: FieldInfo) -> str:
 
 def setting_options(fields: dict[str, FieldInfo]) -> list[click.Parameter]:
     """One option per setting. Values stay text here, and the settings model judges them."""
-    shapes = {"range": "MIN MAX", "names": "A,B,…", "table": "CSV", "number": "NUMBER"}
+    shapes = {"range": "MIN MAX", "names": "A,B,…", "table": "CSV"}
     return [
         click.Option(
             [flag(name)],
-            metavar=shapes.get(kind_of(field)) or "|".join(get_args(field.annotation)),
+            metavar="|".join(get_args(field.annotation))
+            if (kind := kind_of(field)) == "choice"
+            else shapes.get(kind, kind.upper()),
             multiple=kind_of(field) == "names",
             help=help_of(field),
         )

@@ -1,7 +1,7 @@
 import pytest
 
 from geonb.errors import FormatError, GeonbError
-from geonb.mt import reading
+from geonb.mt import listing
 from geonb.mt.reading import read_sites, survey_files
 
 
@@ -51,7 +51,7 @@ def test_what_many_files_share_is_one_finding(edi_file):
     [
         ("project", "only in subfolders: 2024/north and south"),
         ("project/soth", "Did you mean .*south"),
-        ("project/photos", "no EDI file .* only site.jpg"),
+        ("project/photos", "no sounding file .* only site.jpg"),
         ([], "No file was named"),
         ("", "No file was named"),
         (3, "does not name files"),
@@ -68,10 +68,23 @@ def test_nothing_to_read(edi_file, source, message):
 
 @pytest.mark.parametrize("limit", ["MAX_FILES", "MAX_FOLDER_ENTRIES"])
 def test_limits(edi_file, monkeypatch, limit):
-    monkeypatch.setattr(reading, limit, 2)
+    monkeypatch.setattr(listing, limit, 2)
     for index in range(2):
         edi_file(name=f"line/{index}.edi")
     assert len(survey_files("line")) == 2
     edi_file(name="line/more.edi")
     with pytest.raises(GeonbError, match=r"limit of 2|over 2"):
         survey_files("line")
+
+
+def test_a_folder_is_read_in_one_format_and_a_list_in_any(edi_file, tmp_path):
+    edi_file(name="line/p1.edi")
+    (tmp_path / "line/p1.j").write_text("J1\nRXY\n1\n1.0 100 45\n")
+    sites = read_sites("line")
+    assert sites.names == ["P1"]
+    assert [(f.severity, f.code) for f in sites.findings] == [("info", "other_formats")]
+    (tmp_path / "line/p1.j").rename("line/another.dat")
+    (finding,) = read_sites("line").findings
+    assert finding.severity == "warning" and "another.dat" in finding.message
+    both = read_sites(["line", "line/another.dat"])
+    assert (both.names, both.findings) == (["J1", "P1"], ())

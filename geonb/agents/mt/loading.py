@@ -3,22 +3,46 @@
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Any
+from typing import Annotated, Any
+
+import pandas as pd
+from pydantic import BeforeValidator
 
 from geonb.display.words import count, number
 from geonb.earth.findings import Finding, findings_table
+from geonb.earth.positions import coordinate_system, place_rows, read_places
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_bytes
+from geonb.files.documents import Json
 from geonb.files.text import read_bytes
-from geonb.mt.reading import read_sites, survey_files
+from geonb.mt.reading import read_sites, survey_files, with_positions
 from geonb.mt.sites import Site, Sites
 from geonb.workflow.agent import DeclaredAgent
 from geonb.workflow.declaration import Names, Settings, setting
 from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 
 
+def _rows(table: Any) -> list[Json] | None:
+    return None if table is None else place_rows(read_places(table))
+
+
+def _system(name: Any) -> str | None:
+    return None if name is None else coordinate_system(str(name)).to_string()
+
+
 class LoadSettings(Settings):
     stations: Names = setting((), "Stations", "Read only these stations: names or glob patterns.")
+    positions: Annotated[list[Json] | None, BeforeValidator(_rows)] = setting(
+        None,
+        "Positions",
+        "A table of station, latitude and longitude (or easting and northing), and elevation. It "
+        "overrides the files' positions.",
+    )
+    crs: Annotated[str | None, BeforeValidator(_system)] = setting(
+        None,
+        "Coordinate system",
+        'That of the eastings and northings in a table, such as EPSG:32649 or "UTM 49N".',
+    )
 
 
 class MTLoaderAgent(DeclaredAgent):
@@ -43,7 +67,8 @@ class MTLoaderAgent(DeclaredAgent):
         return digests
 
     def run(self, inputs: dict[str, Any], settings: LoadSettings) -> AgentResult:
-        sites = survey_of(self.require(inputs, *self.inputs)).select(*settings.stations)
+        source = self.require(inputs, *self.inputs)
+        sites = survey_of(source, settings.positions, settings.crs).select(*settings.stations)
         table = sites.table()
         band = f"{number(table['period_min'].min())} to {number(table['period_max'].max())} s"
         unread = sum(finding.code == "unreadable_file" for finding in sites.findings)
@@ -55,6 +80,7 @@ class MTLoaderAgent(DeclaredAgent):
                 "sites": sites,
                 "n_stations": len(sites),
                 "survey": table,
+                "positions": _pairing(sites),
                 "findings": findings_table(sites.findings),
             },
             notices(sites.findings),
@@ -62,10 +88,20 @@ class MTLoaderAgent(DeclaredAgent):
         )
 
 
-def survey_of(source: Any) -> Sites:
+def survey_of(source: Any, positions: Any = None, crs: str | None = None) -> Sites:
     if isinstance(source, Site):
-        return Sites((source,))
-    return source if isinstance(source, Sites) else read_sites(source)
+        source = Sites((source,))
+    if isinstance(source, Sites):
+        return with_positions(source, positions, crs)
+    return read_sites(source, positions, crs)
+
+
+def _pairing(sites: Sites) -> pd.DataFrame:
+    """The stations that a table has placed, each with its row."""
+    rows = [
+        (s.name, s.placed_by, s.latitude, s.longitude, s.elevation) for s in sites if s.placed_by
+    ]
+    return pd.DataFrame(rows, columns=["station", "from", "latitude", "longitude", "elevation"])
 
 
 def notices(findings: Iterable[Finding]) -> list[str]:

@@ -141,7 +141,7 @@ def _figures(sites: Sites, report: QualityReport) -> dict[str, ResultFigure]:
             station_map,
             {"sites": sites, "report_stations": report.stations},
             "Station map",
-            "Positions as the files give them, with QC's verdict on each station.",
+            "Positions as read, with QC's verdict on each station.",
         ),
         "pseudosections": ResultFigure(
             pseudosections,

@@ -7,12 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from geonb.earth.findings import Finding, Severity
 from geonb.errors import FormatError
+from geonb.mt.formats.field_file import CUT_SHORT, FieldFile, words_of
 from geonb.mt.sites import Floats
 
 MAX_BLOCKS = 20_000
-CUT_SHORT = "The file may be cut short; export it again"
 _MOST_OPTION_TEXT = 20_000
 _HUGE = 1e30  # no measurement is this large, and the standard's mark for none is 1e32
 
@@ -23,8 +22,6 @@ _COUNT = re.compile(r"//[ \t]*(\d{0,9})")
 _KEY = r"[A-Za-z][\w.]{0,60}"
 _NEXT = rf"(?=[ \t]{{1,40}}{_KEY}[ \t]{{0,40}}=|[ \t]{{0,200}}$)"
 _OPTION = re.compile(rf'\b({_KEY})[ \t]*=[ \t]*(?:"(.{{0,500}}?)"{_NEXT}|(.*?){_NEXT})', re.M)
-_RUN_TOGETHER = re.compile(r"(?<=[\d.])(?=[+-][\d.])")
-_NO_NUMBER = re.compile(r"\*+|[+-]?1[.,]#\w+|[+-]?nan\(\w*\)|n/?a|null|none", re.I)
 
 
 @dataclass
@@ -56,23 +53,17 @@ class Block:
         return {key: value for key, value in reversed(list(found)) if value}
 
 
-class EdiFile:
-    """The blocks of one file, and what reading them has had to assume."""
+class EdiFile(FieldFile):
+    """The blocks of one file."""
 
     def __init__(self, path: Path, text: str) -> None:
-        self.path = path
-        self.findings: list[Finding] = []
+        super().__init__(path)
         self.empty = 1e32  # the number that marks a missing value
         self.blocks = self._split(text)
         self.ended = bool(self.blocks) and self.blocks[-1].name == "END"
 
-    def note(self, severity: Severity, code: str, message: str, remedy: str) -> None:
-        finding = Finding(severity, code, self.path.name, message, remedy)
-        if finding not in self.findings:
-            self.findings.append(finding)
-
     def error(self, block: Block | None, cause: str, remedy: str) -> FormatError:
-        return FormatError(self.path, block.line if block else None, cause, remedy)
+        return self.fault(block.line if block else None, cause, remedy)
 
     def _split(self, text: str) -> list[Block]:
         if "\r" in text:
@@ -124,29 +115,13 @@ class EdiFile:
         """Numbers as Fortran, spreadsheets and other locales write them."""
         text = block.parts[2]
         separators = ";" if _has_decimal_commas(text) else ";,"
-        values = []
         first = block.line + block.text.count("\n") - text.count("\n")
-        for line, row in enumerate(text.replace("−", "-").split("\n"), first):
-            row = _RUN_TOGETHER.sub(" ", row.strip("\x00\x1a"))
-            for word in re.findall(rf"[^\s{separators}]+", row):
-                value = np.nan if _NO_NUMBER.fullmatch(word) else number(word.rstrip(","))
-                if value is None:
-                    raise FormatError(
-                        self.path,
-                        line,
-                        f"{block.name} holds {word[:30]!r}, which is not a number",
-                        f"Correct it, or write {self.empty:G} for a missing value",
-                    )
-                values.append(value)
+        values = [
+            self.value(word, line, block.name, f"{self.empty:G}")
+            for line, row in enumerate(text.split("\n"), first)
+            for word in words_of(row.strip("\x00\x1a"), separators)
+        ]
         return np.array(values, dtype=float)
-
-
-def number(text: str) -> float | None:
-    """A number, which may have a decimal comma or a Fortran D exponent; else None."""
-    try:
-        return float(text.upper().replace(",", ".").replace("D", "E").replace("−", "-"))
-    except ValueError:
-        return None
 
 
 def _has_decimal_commas(text: str) -> bool:

@@ -4,19 +4,13 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from geonb.mt.formats.edi_blocks import Block, EdiFile, number
+from geonb.earth.positions import FOOT
+from geonb.mt.formats.edi_blocks import Block, EdiFile
+from geonb.mt.formats.field_file import Position, finite, number
 
-_FOOT = 0.3048
-_PART = r"\d+(?:[.,]\d*)?"
-_ANGLE = re.compile(
-    rf"([NSEW]?)\s*([+-]?)\s*({_PART})(?:[\s:°º]+({_PART})(?:[\s:'′]+({_PART}))?)?"
-    r"[\s°º'′\"″]*([NSEW]?)"
-)
 _MINUS_SIGN = re.compile(r"sign[ _]?convention[ \t]*[=:][ \t\"]*(?:e(?:xp)?[ ^({]*)?-", re.I)
 _CSAMT = re.compile(r"\bCSAMT\b", re.I)
 _PLACE_IT = "Write the station's position as LAT and LONG under >HEAD."
-
-Position = tuple[float, float]
 
 
 @dataclass
@@ -67,33 +61,11 @@ class Header:
         if not written or (length := finite(written[1])) is None:
             return None
         units = written[2] or block.options.get("UNITS") or self.head.options.get("UNITS", "")
-        return length * _FOOT if units.lower() in ("ft", "feet") else length
-
-
-def finite(text: str | None) -> float | None:
-    """An option as a number, or None if it is absent, odd or the mark for a missing value."""
-    value = number(text or "")
-    return value if value is not None and abs(value) < 1e30 else None
-
-
-def degrees(text: str, hemispheres: str) -> float | None:
-    """An angle written as decimal degrees or as D:M:S, with a sign or one of `hemispheres`."""
-    if (plain := number(text)) is not None:
-        return plain if math.isfinite(plain) else None
-    match = _ANGLE.fullmatch(" ".join(text[:60].upper().replace("−", "-").split()))
-    if not match or (letter := match[1] + match[6]) not in ("", *hemispheres):
-        return None
-    whole, minutes, seconds = (number(part or "0") or 0.0 for part in match.group(3, 4, 5))
-    if minutes > 60 or seconds > 60:
-        return None
-    # The sign comes from the text, because -0 degrees has none as a number.
-    sign = -1 if match[2] == "-" or letter in ("S", "W") else 1
-    return sign * (whole + minutes / 60 + seconds / 3600)
+        return length * FOOT if units.lower() in ("ft", "feet") else length
 
 
 def read_position(edi: EdiFile, header: Header) -> Position | None:
     """Latitude and longitude from >HEAD, or else from >=DEFINEMEAS, or else from >INFO."""
-    placeholder = False
     for block, prefix in ((header.head, ""), (header.layout, "REF"), (header.info, "")):
         options = _own_lines(block) if block is header.info else block.options
         north, east = (
@@ -102,23 +74,11 @@ def read_position(edi: EdiFile, header: Header) -> Position | None:
         )
         if not (north or east) or (block is header.info and not (north and east)):
             continue
-        latitude, longitude = degrees(north, "NS"), degrees(east, "EW")
-        if latitude is None or longitude is None or abs(latitude) > 90 or abs(longitude) > 360:
-            message = (
-                f"The position in >{block.name}, {north[:30]!r} and {east[:30]!r}, is not a "
-                "latitude and longitude, and is not used."
-            )
-            edi.note("warning", "unreadable_position", message, _PLACE_IT)
-        elif latitude == longitude and abs(latitude) < 1.02:  # 0:00:00, 1:00:00 or 1:01:01
-            placeholder = True
-        else:
+        if position := edi.position(north, east, f">{block.name}", _PLACE_IT):
             if block is not header.head:
                 message = f">HEAD gives no position, so the one in >{block.name} is used."
                 edi.note("info", "position_source", message, "Nothing, if that is the station's.")
-            return latitude, longitude - 360 if longitude > 180 else longitude
-    if placeholder:
-        message = "The position is a placeholder, such as 0°, 0°, and is not used."
-        edi.note("info", "placeholder_position", message, _PLACE_IT)
+            return position
     return None
 
 

@@ -1,38 +1,12 @@
 """The >=MTSECT section of an EDI file: impedance or resistivity and phase, and tipper."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from geonb.display import words
-from geonb.mt.formats.edi_blocks import CUT_SHORT, Block, EdiFile
-from geonb.mt.formats.edi_header import finite
+from geonb.mt.formats.edi_blocks import Block, EdiFile
+from geonb.mt.formats.field_file import CUT_SHORT, finite
+from geonb.mt.formats.response import ELEMENTS, Response, check_frequency_count, unfold_yx
 from geonb.mt.sites import MISSING, Complex, Floats
-
-MAX_FREQUENCIES = 2_000
-ELEMENTS = {"XX": (0, 0), "XY": (0, 1), "YX": (1, 0), "YY": (1, 1)}
-
-
-@dataclass
-class Response:
-    """Transfer functions in a file's own order and units, which are mV/km/nT for Z."""
-
-    frequency: Floats  # (n,), Hz
-    z: Complex  # (n, 2, 2)
-    z_variance: Floats
-    tipper: Complex  # (n, 2), NaN where not recorded
-    tipper_variance: Floats
-    rotation: Floats | None  # (n,), degrees
-    tipper_rotation: Floats | None
-
-
-def check_frequency_count(edi: EdiFile, block: Block, count: int) -> None:
-    if count > MAX_FREQUENCIES:
-        raise edi.error(
-            block,
-            f"{block.name} holds {count:,} frequencies, past the limit of {MAX_FREQUENCIES:,}",
-            "Average them into bands",
-        )
 
 
 def read_impedance(edi: EdiFile, section: Block, blocks: list[Block]) -> Response:
@@ -73,7 +47,7 @@ class _Columns:
             raise edi.error(section, f"{section.name} has no FREQ block", CUT_SHORT)
         block = self._block("FREQ")
         self.frequency = edi.values(block)
-        check_frequency_count(edi, block, self.frequency.size)
+        check_frequency_count(edi, block.line, self.frequency.size)
         if (declared := block.parts[1]) not in (None, self.frequency.size):
             cause = (
                 f"FREQ holds {words.count(self.frequency.size, 'value')} but declares {declared}"
@@ -161,8 +135,5 @@ def _from_resistivity(table: _Columns) -> tuple[Complex, Floats]:
         error[:, i, j] = size * np.where(by_phase > 0, by_phase, by_rho)
     message = "The file holds no impedance, so Z is rebuilt from resistivity and phase."
     edi.note("info", "from_resistivity", message, "Export the impedance for phase tensors.")
-    if (z[:, 1, 0].real > 0).sum() > (z[:, 1, 0].real < 0).sum():
-        z[:, 1, 0] *= -1
-        message = "The yx phase is stored folded by 180°, and is unfolded to the third quadrant."
-        edi.note("info", "unfolded_phase", message, "Nothing: this is the usual way to store it.")
+    unfold_yx(edi, z)
     return z, error * np.abs(error)  # a negative error stays recognisable

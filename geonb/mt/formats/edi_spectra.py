@@ -3,9 +3,10 @@
 import numpy as np
 
 from geonb.display import words
-from geonb.mt.formats.edi_blocks import CUT_SHORT, Block, EdiFile
-from geonb.mt.formats.edi_header import Header, finite
-from geonb.mt.formats.edi_impedance import Response, check_frequency_count
+from geonb.mt.formats.edi_blocks import Block, EdiFile
+from geonb.mt.formats.edi_header import Header
+from geonb.mt.formats.field_file import CUT_SHORT, finite
+from geonb.mt.formats.response import Response, check_frequency_count
 from geonb.mt.sites import MISSING, Complex, Floats
 
 _USUAL_ORDER = {
@@ -22,7 +23,7 @@ def read_spectra(edi: EdiFile, header: Header, section: Block, blocks: list[Bloc
     blocks = [block for block in blocks if block.name == "SPECTRA"]
     if not blocks:
         raise edi.error(section, f"{section.name} has no SPECTRA block", CUT_SHORT)
-    check_frequency_count(edi, section, len(blocks))
+    check_frequency_count(edi, section.line, len(blocks))
     kinds = _channel_kinds(edi, header, section)
     packed = np.array([_matrix(edi, block, len(kinds)) for block in blocks])
     if (declared := finite(section.options.get("NFREQ"))) and declared != len(blocks):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from geonb.files.atomic import write_text
-from geonb.mt.formats.edi_impedance import ELEMENTS
+from geonb.mt.formats.response import ELEMENTS
 from geonb.mt.sites import FIELD_UNIT, Floats, Site
 
 _EMPTY = 1e32

@@ -14,6 +14,7 @@ CODES = {
     "missing": "Missing",
     "misplaced_station": "Misplaced station",
     "repeated_station": "Repeated station",
+    "skipped_in_file": "Skipped in the file",
     "near_field": "Near field",
     "large_error": "Large error",
     "out_of_quadrant": "Phase out of quadrant",
@@ -23,6 +24,7 @@ CODES = {
     "time_sign": "Opposite time sign",
     "reversed_polarity": "Reversed polarity",
 }
+SKIPPED = "The file marks it as skipped"
 WHOLE_STATION = ("misplaced_station", "repeated_station")
 CORRECTED = ("wrong_units", "time_sign", "reversed_polarity")
 

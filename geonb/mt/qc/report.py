@@ -12,10 +12,11 @@ from geonb.display import words
 from geonb.earth.edits import Edit, Edits
 from geonb.earth.findings import Finding
 from geonb.mt.curves import curves
-from geonb.mt.qc.flags import CODES, WHOLE_STATION, Flag
+from geonb.mt.qc.flags import CODES, SKIPPED, WHOLE_STATION, Flag
 from geonb.mt.sites import Site, Sites
 
 _WHY_REJECTED = {
+    "skipped_in_file": SKIPPED,
     "near_field": "Near field: resistivity rises with period and phase is near 0°",
     "large_error": "The error leaves phase and resistivity barely determined",
     "out_of_quadrant": "The phase is outside its quadrant by more than twice its error",
@@ -113,14 +114,26 @@ def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
         ranges = []
         for code, why in _WHY_REJECTED.items():
             hit = {f.period for f in flags if f.code == code and f.component == curve.component}
-            for inside, group in groupby(curve.period.tolist(), key=hit.__contains__):
-                if inside and not covered.issuperset(run := list(group)):
-                    low, high = (float(f"{end:.6g}") for end in (run[0], run[-1]))
-                    ranges.append(
-                        Edit(
-                            "reject", site.name, curve.component, low, high, None, why, f"qc:{code}"
-                        )
-                    )
+            ranges += [
+                Edit("reject", site.name, curve.component, *_ends(run), None, why, f"qc:{code}")
+                for run in _runs(curve.period.tolist(), hit)
+                if not covered.issuperset(run)
+            ]
             covered |= hit
         rows += sorted(ranges, key=lambda row: row.low or 0)
+    # QC does not judge the other elements, but it passes the file's own marks on.
+    others = {"xx": ("xx",), "yy": ("yy",), "tipper": ("zx", "zy") * (site.tipper is not None)}
+    for name, columns in others.items():
+        rows += [
+            Edit("reject", site.name, name, *_ends(run), None, SKIPPED, "qc:skipped_in_file")
+            for run in _runs(site.period.tolist(), set(site.period[site.skips(*columns)].tolist()))
+        ]
     return rows
+
+
+def _runs(periods: list[float], hit: set[float]) -> list[list[float]]:
+    return [list(run) for inside, run in groupby(periods, key=hit.__contains__) if inside]
+
+
+def _ends(run: list[float]) -> tuple[float, float]:
+    return float(f"{run[0]:.6g}"), float(f"{run[-1]:.6g}")

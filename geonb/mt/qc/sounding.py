@@ -6,7 +6,7 @@ import numpy as np
 
 from geonb.mt.curves import Curve, Mask, curves
 from geonb.mt.qc.dplus import dplus_residual
-from geonb.mt.qc.flags import Flag, flag_curve
+from geonb.mt.qc.flags import SKIPPED, Flag, flag_curve
 from geonb.mt.qc.near_field import near_field
 from geonb.mt.sites import OFF_DIAGONAL, Complex, Floats, Site
 
@@ -36,6 +36,8 @@ def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
             "the source is too near for a plane wave"
         )
         flags += flag_curve(curve.at(near), "near_field", reason, True)
+        skipped = np.isin(curve.period, site.period[site.skips(curve.component)])
+        flags += flag_curve(curve.at(skipped), "skipped_in_file", SKIPPED, True)
         errors = _relative_errors(curve, limits.max_relative_error)
         vague = errors > limits.max_relative_error
         reasons = [
@@ -49,7 +51,7 @@ def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
             for phase, certain in zip(curve.phase[outside], beyond_doubt[outside], strict=True)
         ]
         flags += flag_curve(curve.at(outside), "out_of_quadrant", reasons, beyond_doubt[outside])
-        if (usable := ~(near | vague | beyond_doubt)).sum() >= 3:
+        if (usable := ~(skipped | near | vague | beyond_doubt)).sum() >= 3:
             inconsistent, scatter = _against_layered_earth(curve.at(usable), limits)
             flags += inconsistent
             scatters.append(scatter)

@@ -16,6 +16,10 @@ _USUAL_FLOOR = 0.05
 
 _FAULTS = {
     "missing": ("missing from the files", "Nothing: gaps are left blank and never filled in."),
+    "skipped_in_file": (
+        "marked in the files as skipped by whoever processed them",
+        "Approve the rejections, or overrule QC on skipped_in_file to use them.",
+    ),
     "near_field": (
         "in or close to the near field of a source",
         "Approve the rejections: a plane-wave model of these data would invent a deep resistor.",
@@ -112,7 +116,7 @@ def station_findings(
         message = (
             f"There is no position for {words.listing(names)}, so maps and distances are unknown."
         )
-        remedy = "Write each station's position as LAT and LONG under >HEAD."
+        remedy = "Give a table of them as positions, with its crs if it holds a map grid."
         yield _about("warning" if len(sites) > 1 else "info", "no_position", names, message, remedy)
     if names := [site.name for site in sounded if _mostly_without_errors(site)]:
         message = f"Most data have no error at {words.listing(names)}."

@@ -1,6 +1,5 @@
 """Real files against values from other readers, and awkward files against how they were built."""
 
-import json
 import shutil
 
 import numpy as np
@@ -40,30 +39,6 @@ def assert_base_impedance(site, rows=slice(None)):
 def assert_base_tipper(site):
     assert_allclose(site.tipper[:, 0], 0, atol=1e-6)
     assert_allclose(site.tipper[:, 1], np.array([0.1, 0.2, 0.3, 0.4]) + 0.05j, atol=1e-6)
-
-
-def test_every_real_file_matches_the_expected_values(field_data):
-    expected = json.loads((field_data / "mt/expected.json").read_text())
-    files = [p for p in (field_data / "mt").rglob("*.edi") if p.parent.name != "awkward"]
-    assert len(files) > 100
-    for path in files:
-        entry = expected[path.relative_to(field_data / "mt").as_posix()]
-        (site,) = read_sites(path)
-        assert (site.name, site.frequency.size) == (entry["station"], entry["n_freq"]), path
-        position = (entry["lat"], entry["lon"])
-        assert (site.latitude, site.longitude) == pytest.approx(position, abs=1e-6), path
-        if entry["rotation_deg"] is not None:
-            assert_allclose(site.rotation, entry["rotation_deg"], err_msg=path.name)
-        elif entry["kind"] != "spectra":  # spectra state their frame as ROTSPEC
-            assert site.rotation is None, path
-        columns = vars(phase_tensor(site)) | {"freq_hz": site.frequency}
-        for name, (i, j) in {"xy": (0, 1), "yx": (1, 0)}.items():
-            columns |= {f"rho_{name}": site.rho[:, i, j], f"phase_{name}": site.phase[:, i, j]}
-        for sample in entry["samples"]:
-            row = np.argmin(np.abs(site.frequency - sample["freq_hz"]))
-            for key, value in sample.items():
-                tolerance = {"rel": 1e-4} if key.startswith(("rho", "freq")) else {"abs": 0.01}
-                assert columns[key][row] == pytest.approx(value, **tolerance), (path, key)
 
 
 @pytest.mark.parametrize(

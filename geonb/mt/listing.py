@@ -1,0 +1,173 @@
+"""Which files of a folder, or of a list, hold a survey."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from geonb.display import words
+from geonb.earth.findings import Finding, Severity
+from geonb.errors import GeonbError, nearest_name
+from geonb.mt.formats.kinds import EDI, FORMATS, Format, format_of
+
+Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+MAX_FILES = 5_000
+MAX_FOLDER_ENTRIES = 20_000
+_MOST_SEARCHED = 2_000  # entries of subfolders that are looked at, only to give a hint
+_READ = f"geonb reads {words.listing([kind.name for kind in FORMATS], len(FORMATS))} files"
+
+
+@dataclass
+class Listing:
+    files: dict[Path, Format] = field(default_factory=dict)
+    named: set[Path] = field(default_factory=set)  # those that were not found in a folder
+    other_formats: list[Path] = field(default_factory=list)
+    others: dict[Path, list[Path]] = field(default_factory=dict)  # by folder
+    subfolders: list[Path] = field(default_factory=list)
+
+
+def list_survey(source: Source) -> Listing:
+    """The sounding files, in natural order. Raises GeonbError if there is none.
+
+    A folder is read in one format, without its hidden files and subfolders.
+    """
+    paths = _paths(source)
+    listing = Listing()
+    for path in paths:
+        try:
+            if path.is_dir():
+                _add_folder(path, listing)
+            elif path.exists():
+                listing.files[path] = format_of(path) or EDI
+                listing.named.add(path)
+            else:
+                raise _not_found(path)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise GeonbError(f"{path} cannot be opened ({reason})", "Check the path") from error
+    files = list(listing.files)
+    if len(paths) > 1:
+        files = list({os.path.realpath(path): path for path in files}.values())
+    if len(files) > MAX_FILES:
+        raise GeonbError(
+            f"There are {len(files):,} sounding files, past the limit of {MAX_FILES:,}",
+            "Read one line or area at a time",
+        )
+    if not files:
+        raise _nothing_in(paths, listing)
+    listing.files = {path: listing.files[path] for path in sorted(files, key=_natural_order)}
+    return listing
+
+
+def passed_over(listing: Listing, used: Collection[Path]) -> list[Finding]:
+    """What the folders hold beside the soundings and the tables that were `used`."""
+    findings = []
+    if unread := [path for path in listing.other_formats if path not in listing.files]:
+        stems = {path.stem.casefold() for path in listing.files}
+        twins = all(path.stem.casefold() in stems for path in unread)
+        message = (
+            "A folder is read in one format, so these soundings are passed over: "
+            f"{words.listing([path.name for path in unread])}."
+        )
+        remedy = "If they are other stations, give a list of all the files."
+        severity: Severity = "info" if twins else "warning"
+        findings.append(Finding(severity, "other_formats", "survey", message, remedy))
+    if names := [
+        path.name for each in listing.others.values() for path in each if path not in used
+    ]:
+        message = f"Passed over, as not soundings: {words.listing(names)}."
+        findings.append(Finding("info", "skipped_files", "survey", message, f"{_READ}."))
+    if names := _holding_soundings(listing.subfolders):
+        message = f"Subfolders are not read, and these hold soundings: {words.listing(names)}."
+        remedy = "To include them, give a list of the folders."
+        findings.append(Finding("info", "skipped_folders", "survey", message, remedy))
+    return findings
+
+
+def _nothing_in(paths: list[Path], listing: Listing) -> GeonbError:
+    where = words.listing([str(path) for path in paths])
+    if names := _holding_soundings(listing.subfolders):
+        return GeonbError(
+            f"{where} holds soundings only in subfolders: {words.listing(names, most=12)}",
+            "Name one of them, or give a list",
+        )
+    others = words.listing([path.name for each in listing.others.values() for path in each])
+    return GeonbError(
+        f"There is no sounding file in {where}" + (f", only {others}" if others else ""),
+        f"Name the survey's folder. {_READ}",
+    )
+
+
+def _paths(source: Source) -> list[Path]:
+    try:
+        items = [source] if isinstance(source, str | os.PathLike) else list(source)
+        paths = [Path(os.path.expanduser(item)) for item in items if item != ""]  # noqa: PTH111
+    except (TypeError, ValueError) as error:
+        raise GeonbError(
+            f"This {type(source).__name__} does not name files",
+            "Give a file, a folder or a list of them",
+        ) from error
+    if not paths:
+        raise GeonbError("No file was named", "Give a file, a folder or a list of them")
+    return paths
+
+
+def _not_found(path: Path) -> GeonbError:
+    beside = _entries(path.parent, _MOST_SEARCHED) if path.parent.is_dir() else []
+    nearest = nearest_name(path.name, [entry.name for entry in beside])
+    return GeonbError(
+        f"There is no file or folder {path}",
+        f"Did you mean {str(path.with_name(nearest))!r}?" if nearest else "Check the path",
+    )
+
+
+def _add_folder(folder: Path, listing: Listing) -> None:
+    entries = _entries(folder, MAX_FOLDER_ENTRIES + 1)
+    if len(entries) > MAX_FOLDER_ENTRIES:
+        raise GeonbError(
+            f"{folder} holds over {MAX_FOLDER_ENTRIES:,} entries",
+            "Put the survey in a folder of its own",
+        )
+    entries.sort(key=_natural_order)
+    listing.subfolders += [path for path in entries if path.is_dir()]
+    kinds = {path: format_of(path) for path in entries if not path.is_dir()}
+    first = next((kind for kind in FORMATS if kind in kinds.values()), EDI)
+    listing.files |= {path: first for path, kind in kinds.items() if kind is first}
+    listing.other_formats += [path for path, kind in kinds.items() if kind not in (first, None)]
+    listing.others[folder] = [path for path, kind in kinds.items() if kind is None]
+
+
+def _entries(folder: Path, most: int) -> list[Path]:
+    with os.scandir(folder) as found:
+        return list(islice((Path(e.path) for e in found if not e.name.startswith(".")), most))
+
+
+def _holding_soundings(subfolders: list[Path]) -> list[str]:
+    """Names of the subfolders, to three levels, that hold sounding files."""
+    queue = [(folder, folder.name) for folder in subfolders]
+    names, allowance = [], _MOST_SEARCHED
+    for folder, name in queue:
+        try:
+            entries = sorted(_entries(folder, max(allowance, 0)), key=_natural_order)
+            if any(format_of(path) for path in entries):
+                names.append(name)
+                continue
+            allowance -= len(entries) + 1
+            if name.count("/") < 2:
+                queue += [(path, f"{name}/{path.name}") for path in entries if path.is_dir()]
+        except OSError:
+            continue  # a folder that cannot be listed gives no hint
+    return sorted(names)
+
+
+def _natural_order(path: Path) -> list[tuple[list[str], str]]:
+    """S2 before S10, whatever the platform's view of letter case and accents."""
+    parts = (unicodedata.normalize("NFC", part) for part in path.absolute().parts)
+    return [([x.zfill(20) if x.isdigit() else x for x in _words(part)], part) for part in parts]
+
+
+def _words(name: str) -> list[str]:
+    return re.split(r"(\d+)", name.casefold())

@@ -1,0 +1,119 @@
+"""Giving stations their positions from a table."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from pathlib import Path
+
+from geonb.display import words
+from geonb.earth.findings import Finding, Severity
+from geonb.earth.positions import Place, in_degrees
+from geonb.mt.formats.field_file import finite
+from geonb.mt.sites import Site
+
+_Pairing = dict[int, tuple[Place, str]]  # by the station's index: its place, and how it was found
+
+
+def place_stations(
+    sites: Sequence[Site], places: Sequence[Place], table: str, crs: str | None, *, pegs: bool
+) -> tuple[list[Site], list[Finding]]:
+    """The stations with the positions of the `table` that holds `places`.
+
+    A station takes the row of its name, or of its file's. With `pegs`, names are distances along
+    a line, and a station may lie between two rows. If no name matches and there are as many rows
+    as stations, they are paired in order.
+    """
+    findings = []
+
+    def note(severity: Severity, code: str, message: str, remedy: str) -> None:
+        findings.append(Finding(severity, code, table, message, remedy))
+
+    places, assumed = in_degrees(places, crs)
+    if assumed:
+        note("warning", "swapped_axes", assumed, "Check the map, and correct the headings.")
+    if any(place.latitude is None for place in places):
+        message = f"The eastings and northings in {table} have no coordinate system."
+        note("warning", "no_crs", message, 'Give it as crs, such as EPSG:32649 or "UTM 49N".')
+        return list(sites), findings
+    pairing = _by_name(sites, places)
+    if pegs:
+        pairing = _between_pegs(sites, places) | pairing
+    if not pairing and len(sites) == len(places) > 1:
+        pairing = {n: (place, f"row {place.station}, in order") for n, place in enumerate(places)}
+        ends = [f"{sites[n].name} is {places[n].station}" for n in (0, -1)]
+        message = (
+            f"No station's name is in {table}, so its {len(places)} rows are paired with the "
+            f"stations in order: {ends[0]}, and so on until {ends[1]}."
+        )
+        remedy = "Check the map and the table of positions. If wrong, use the stations' names."
+        note("warning", "paired_in_order", message, remedy)
+    elif pairing:
+        message = f"Positions come from {table} for {words.count(len(pairing), 'station')}."
+        note("info", "position_source", message, "Nothing, if the map looks right.")
+    if lacking := [site.name for n, site in enumerate(sites) if n not in pairing]:
+        rows = words.listing([place.station for place in places], 3)
+        message = f"There is no row for {words.listing(lacking)} in {table}. Its rows are {rows}."
+        note("warning", "not_in_table", message, "Use the stations' names in the table.")
+    return [
+        _at(s, *pairing[n], table) if n in pairing else s for n, s in enumerate(sites)
+    ], findings
+
+
+def _at(site: Site, place: Place, how: str, table: str) -> Site:
+    return replace(
+        site,
+        latitude=place.latitude,
+        longitude=((place.longitude or 0.0) + 180) % 360 - 180,
+        elevation=site.elevation if place.elevation is None else place.elevation,
+        placed_by=f"{table}, {how}",
+    )
+
+
+def _key(name: str) -> str:
+    """One spelling for 150 and 150.0, and for S-07 and s7."""
+    if re.fullmatch(r"[+-]?\d{1,9}(\.\d*)?", name):
+        return repr(float(name))
+    parts = re.findall(r"\d+|[^\W\d_]+", name.casefold())
+    return " ".join(part.lstrip("0") or "0" for part in parts) or name
+
+
+def _by_name(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
+    exact = {place.station: place for place in places}
+    alike: dict[str, list[Place]] = {}
+    for place in places:
+        alike.setdefault(_key(place.station), []).append(place)
+    pairing = {}
+    for index, site in enumerate(sites):
+        names = [site.name, site.stated_name, site.file, Path(site.file).stem]
+        found = [exact[name] for name in names if name in exact]
+        found += [rows[0] for name in names if len(rows := alike.get(_key(name), [])) == 1]
+        if found:
+            pairing[index] = found[0], f"row {found[0].station}"
+    return pairing
+
+
+def _between_pegs(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
+    numbered = {at: place for place in places if (at := finite(place.station)) is not None}
+    spans = list(pairwise(sorted(numbered)))
+    pairing = {}
+    for index, site in enumerate(sites):
+        if (at := finite(site.stated_name or site.name)) is None:
+            continue
+        if span := next(((low, high) for low, high in spans if low < at < high), None):
+            first, last = numbered[span[0]], numbered[span[1]]
+            place = _along(first, last, (at - span[0]) / (span[1] - span[0]))
+            pairing[index] = place, f"between rows {first.station} and {last.station}"
+    return pairing
+
+
+def _along(first: Place, last: Place, share: float) -> Place:
+    from pyproj import Geod
+
+    earth = Geod(ellps="WGS84")
+    azimuth, _, length = earth.inv(first.longitude, first.latitude, last.longitude, last.latitude)
+    longitude, latitude, _ = earth.fwd(first.longitude, first.latitude, azimuth, share * length)
+    elevation = None
+    if first.elevation is not None and last.elevation is not None:
+        elevation = first.elevation + share * (last.elevation - first.elevation)
+    return Place("", float(latitude), float(longitude), elevation=elevation)
