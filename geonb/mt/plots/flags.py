@@ -21,7 +21,7 @@ _COLOURS = {
     "missing": "#ffffff",
     "misplaced_station": "#7a4a1d",
     "repeated_station": "#7d8590",
-    "skipped_in_file": "#56b4e9",
+    "skipped_in_file": "#5f7a1e",
     "near_field": "#7b4fb3",
     "large_error": "#e69f00",
     "out_of_quadrant": "#d1432b",
