@@ -8,7 +8,7 @@ import { ILauncher } from "@jupyterlab/launcher";
 import { INotebookTracker } from "@jupyterlab/notebook";
 import { ISettingRegistry } from "@jupyterlab/settingregistry";
 
-import { returnToWaitingCards, showCell } from "./chat/cells";
+import { keepSkippedReplies, returnToWaitingCards, showCell } from "./chat/cells";
 import { Chats } from "./chat/chats";
 import { addCommands } from "./commands";
 import { RecentRuns } from "./history/runs";
@@ -51,6 +51,7 @@ async function activate(
 
   addCommands({ app, workbench, panel, viewer, documents, browsers });
   returnToWaitingCards();
+  keepSkippedReplies();
   app.shell.add(panel, "right", { rank: 50, type: "geonb" });
   restorer?.add(panel, PANEL_ID);
   launcher?.add({

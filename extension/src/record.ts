@@ -1,6 +1,17 @@
 /** The records that geonb's magics put in a cell's output (geonb/workflow/record.py). */
 
-import { anyObject, flag, list, number, object, orNull, Shaped, stored, text } from "./shape";
+import {
+  anyObject,
+  flag,
+  list,
+  number,
+  object,
+  optional,
+  orNull,
+  Shaped,
+  stored,
+  text,
+} from "./shape";
 
 export const RESULT_MIME = "application/vnd.geonb.result+json";
 export const PROGRESS_MIME = "application/vnd.geonb.progress+json";
@@ -49,7 +60,9 @@ export const readResult = stored(
     cost_estimate_usd: number,
     workflow: orNull(text),
     source: orNull(text),
+    request: orNull(text),
     settings: anyObject,
+    standing: optional(anyObject),
     run_dir: orNull(text),
     steps: list(step),
     decisions: list(decision),
@@ -74,4 +87,8 @@ export type Progress = ReturnType<typeof readProgress>;
 /** The status of a finished run, or else how far it came. */
 export function verdict(result: Result): string {
   return result.state === "finished" ? result.status : result.state;
+}
+
+export function approvalsOf(result: Result): Decision[] {
+  return result.decisions.filter(({ decision }) => decision === "approved");
 }

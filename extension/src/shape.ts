@@ -26,6 +26,11 @@ export function orNull<T>(shape: Shape<T>): Shape<T | null> {
   return (value, where) => (value === null ? null : shape(value, where));
 }
 
+/** A member that earlier records lack. */
+export function optional<T>(shape: Shape<T>): Shape<T | undefined> {
+  return (value, where) => (value === undefined ? undefined : shape(value, where));
+}
+
 export function list<T>(item: Shape<T>): Shape<T[]> {
   return (value, where) => anyList(value, where).map((each, i) => item(each, `${where}[${i}]`));
 }

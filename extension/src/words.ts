@@ -1,6 +1,6 @@
 /** Numbers, times and states in the words of the card (geonb/display/words.py). */
 
-import { Decision } from "./record";
+import { approvalsOf, Decision, Result } from "./record";
 
 const LABELS = new Map([["waiting", "Waiting for approval"]]);
 
@@ -54,6 +54,12 @@ export function decisionText(decision: Decision): string {
     ? `Covered by ${decision.by}'s earlier approval`
     : `${verb} by ${decision.by}`;
   return changes ? `${who}, with ${changes}.` : `${who}.`;
+}
+
+/** What tells one run of a survey from another: its settings, as they were approved. */
+export function runText(result: Result): string {
+  const changes = approvalsOf(result).flatMap(({ modifications }) => Object.entries(modifications));
+  return settingsText({ ...result.settings, ...Object.fromEntries(changes) });
 }
 
 /** The local date and time, as part of a file name. */

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from geonb.agents.follow_up import followed_up, is_subject
+from geonb.agents.follow_up import followed_up, is_subject, standing
 from geonb.agents.jobs import ANY_INVERSION, Call, inversion_for, submit
 from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import exists, is_source, resolve_source
@@ -22,6 +22,7 @@ from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder, workspace
+from geonb.workflow.plan import Plan
 from geonb.workflow.registry import workflows
 from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.runs import chain_of
@@ -54,7 +55,9 @@ def answer(
 ) -> AgentResult:
     if after is not None and not (isinstance(after, AgentResult) and after.plan):
         raise GeonbError("A follow-up needs the result of an earlier run", "Name one with --after")
-    reading = _stored_reading(request, after, call)
+    parent = after.plan if after is not None else None
+    key = digest_json([str(request).strip(), parent and parent.digest])
+    reading = _stored_reading(request, parent, key, call)
     named = reading.data_path
     if named == "data" and source is not None:  # "invert data", beside a folder of that name
         reading = replace(reading, data_path=None)
@@ -67,6 +70,8 @@ def answer(
         return _question(doubt, config | {"workflow": None})
     if reading.data_path and source is not None and not _is_same(reading.data_path, source):
         return _question(_which_data(reading.data_path, call.variables), config)
+    if source is not None and not reading.data_path and (near := _folder_meant(reading, source)):
+        return _question(near, config)
     if reading.data_path:
         source = resolve_source(reading.data_path, call.variables)
     if source is None or (
@@ -84,6 +89,7 @@ def answer(
         stated["period_range"] = reading.period_range
     if after is not None and workflow in workflows():
         stated = followed_up(after, workflows()[workflow], source, stated, reading.cleared)
+        call = replace(call, standing=standing(after, workflows()[workflow], source))
     steps = [step.name for step in workflows()[workflow].steps] if workflow in workflows() else []
     skipped = [*call.exclude_steps, *(name for name in reading.exclude_steps if name in steps)]
     if after is not None and after.plan and after.plan.workflow == workflow:
@@ -93,6 +99,7 @@ def answer(
         output_dir=call.output_dir or reading.output_dir,
         exclude_steps=skipped,
         request=request.strip(),
+        request_key=key,
         notes=_ignored(reading),
     )
     general = reading.workflow == ANY_INVERSION
@@ -153,9 +160,31 @@ def _is_same(word: str, source: Any) -> bool:
 
 def _which_data(word: str, variables: Mapping[str, Any]) -> str:
     if exists(word, variables):
-        how = f" For the first, write ./{word}." if word.isalpha() and Path(word).exists() else ""
+        how = (
+            f" For the first, ask again with ./{word}."
+            if word.isalpha() and Path(word).exists()
+            else ""
+        )
         return f"Should I use {word}, or the data given beside it?{how}"
     return f"I cannot find {word}. Correct it, or leave it out to use the data given beside it."
+
+
+def _folder_meant(reading: Reading, source: Any) -> str | None:
+    """A question, if a word that was not understood is nearly the name of another folder."""
+    from rapidfuzz import fuzz
+
+    words = [w.casefold() for text in reading.ignored for w in re.findall(r"[\w-]{4,}", text)]
+    # A replay must not depend on what else lies beside the notebook.
+    for folder in sorted(Path.cwd().glob("[!.]*/")) if words and not replay_folder() else ():
+        name = folder.name.casefold()
+        is_own = folder == workspace() or _is_same(folder.name, source)
+        for word in () if is_own else words:
+            if word == re.split(r"[\W_]", name)[0] or fuzz.ratio(word, name) >= 80:
+                return (
+                    f"By “{word}”, did you mean the folder {folder.name}? Ask again with "
+                    f"./{folder.name}, or without that word."
+                )
+    return None
 
 
 def _doubt(request: str, reading: Reading, workflow: str, call: Call) -> str | None:
@@ -205,10 +234,8 @@ def _read(request: str, previous: str | None, variables: Mapping[str, Any]) -> R
     )
 
 
-def _stored_reading(request: str, after: AgentResult | None, call: Call) -> Reading:
+def _stored_reading(request: str, parent: Plan | None, key: str, call: Call) -> Reading:
     """Read the request and store the reading. A replay uses that, whatever reads it now."""
-    parent = after.plan if after is not None else None
-    key = digest_json([str(request).strip(), parent and parent.digest])
     path = workspace() / "plans" / f"{key}.json"
     if replay_folder() and path.exists():
         return Reading(**read_document(path, "request")["reading"])

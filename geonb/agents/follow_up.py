@@ -6,27 +6,40 @@ from typing import Any
 
 from geonb.files.documents import Json
 from geonb.files.paths import absolute
-from geonb.workflow.options import kind_of
+from geonb.workflow.options import declared_settings, kind_of
 from geonb.workflow.registry import Workflow
 from geonb.workflow.result import AgentResult
 
 
 def inherited(earlier: AgentResult, workflow: Workflow) -> Json:
     """The settings of an earlier result, as approved, that this workflow takes too."""
-    settings = dict(earlier.plan.settings) if earlier.plan else {}
+    taken = workflow.settings_model().model_fields
+    return {name: value for name, value in _in_force(earlier, earlier).items() if name in taken}
+
+
+def standing(after: AgentResult, workflow: Workflow, source: Any) -> Json:
+    """The parent's settings that this workflow does not take, and a later follow-up may."""
+    taken = workflow.settings_model().model_fields
+    return {name: value for name, value in _in_force(after, source).items() if name not in taken}
+
+
+def _in_force(earlier: AgentResult, source: Any) -> Json:
+    """Its settings as approved. Stations and tables stay with their survey."""
+    settings = earlier.plan.standing | earlier.plan.settings if earlier.plan else {}
     for decision in earlier.decisions:
         settings |= decision["modifications"]
-    taken = workflow.settings_model().model_fields
-    return {name: value for name, value in settings.items() if name in taken}
+    if source is earlier or _names_its_files(source, earlier):
+        return settings
+    kinds = {name: kind_of(field) for name, field in declared_settings().items()}
+    return {n: v for n, v in settings.items() if kinds.get(n) not in ("names", "table", "text")}
 
 
 def followed_up(
     after: AgentResult, workflow: Workflow, source: Any, stated: Json, cleared: Collection[str]
 ) -> Json:
-    """The parent's settings with the stated ones. Stations and edits stay with their survey."""
-    fields, before = workflow.settings_model().model_fields, inherited(after, workflow)
-    if source is not after and not _names_its_files(source, after):
-        before = {n: v for n, v in before.items() if kind_of(fields[n]) not in ("names", "table")}
+    """The parent's settings with the stated ones."""
+    fields = workflow.settings_model().model_fields
+    before = {name: value for name, value in _in_force(after, source).items() if name in fields}
     before |= {name: fields[name].default for name in cleared if name in before}
     if left_out := before.get("exclude_stations"):
         still = [name for name in left_out if name not in stated.get("stations", ())]

@@ -9,6 +9,7 @@ from geonb.agents.follow_up import inherited
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
 from geonb.errors import GeonbError, SettingsError, suggest
+from geonb.workflow.gate import as_its_own
 from geonb.workflow.plan import Plan, make_plan
 from geonb.workflow.progress import Observer
 from geonb.workflow.registry import Workflow, workflows
@@ -33,6 +34,8 @@ class Call:
     observer: Observer | None = None
     variables: Mapping[str, Any] = field(default_factory=dict)
     request: str | None = None
+    request_key: str | None = None
+    standing: Mapping[str, Any] = field(default_factory=dict)
     notes: tuple[Notice, ...] = ()
 
     def __post_init__(self) -> None:
@@ -139,7 +142,8 @@ def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call)
         output_dir=call.output_dir,
         read_inputs=not call.dry_run,
     )
-    return replace(plan, request=call.request, notes=tuple(notes))
+    plan = replace(plan, request=call.request, request_key=call.request_key, notes=tuple(notes))
+    return as_its_own(replace(plan, standing=dict(call.standing)))
 
 
 def _unchanged(plan: Plan) -> bool:

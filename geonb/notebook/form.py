@@ -11,7 +11,7 @@ from geonb.workflow.options import help_of, kind_of, typed
 from geonb.workflow.pending import Pending
 
 Entry = str | Sequence[str]  # text as typed, or the choices that are ticked
-_HINTS = {"range": "all; or two numbers", "table": "none; or the path of a CSV"}
+_HINTS = {"range": "all, or MIN MAX", "table": "none, or a CSV"}
 
 
 @dataclass(frozen=True)

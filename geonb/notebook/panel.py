@@ -8,7 +8,7 @@ import json
 import os
 import tempfile
 from collections.abc import Callable, Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -45,9 +45,9 @@ def respond(message: str) -> JSON:
 def prepare(request: str, chosen: list[str], parent: Json | None) -> Json:
     """Make the kernel ready for a cell, even after a restart.
 
-    `parent` gives the `name` and `run_dir` of the result that the cell follows up. The answer
-    says why that is `lost`, if it is, and gives the `data` that the request itself names in place
-    of those `chosen`.
+    `parent` gives the `name`, `run_dir` and `standing` of the result that the cell follows up. The
+    answer says why that is `lost`, if it is, and gives the `data` that the request itself names in
+    place of those `chosen`.
     """
     shell: Any = get_ipython()
     if shell.find_cell_magic("agent") is None:
@@ -55,7 +55,9 @@ def prepare(request: str, chosen: list[str], parent: Json | None) -> Json:
     lost = None
     if parent and parent["name"] not in shell.user_ns:
         try:
-            shell.user_ns[parent["name"]] = open_run(parent["run_dir"])
+            result = shell.user_ns[parent["name"]] = open_run(parent["run_dir"])
+            # Other cells may have come to the same run folder since, from other parents.
+            result.plan = result.plan and replace(result.plan, standing=parent.get("standing", {}))
         except GeonbError as error:
             lost = error.problem
     named = named_data(request, shell.user_ns)
@@ -114,6 +116,8 @@ def _waiting(card: Json) -> Pending:
     if entry is None:
         raise GeonbError("This no longer waits for a decision here", again)
     pending = reach_gate(entry)
+    # Requests in other words may wait under the same digest. The decision is on this card's.
+    pending.plan = replace(pending.plan, request_key=card.get("request_key"))
     now = json.loads(json.dumps(pending_record(pending)))
     if any(now[key] != card[key] for key in now.keys() & card.keys() - {"seconds"}):
         raise GeonbError("The proposal has changed since it was shown", again)

@@ -1,6 +1,7 @@
 """The approval gate: what may go ahead, and what waits for a person."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,18 @@ from geonb.workflow.result import AgentResult, Notice
 from geonb.workflow.steps import Step
 
 APPROVABLE_IN_ADVANCE = ("inversion", "model", "training")
+
+
+def as_its_own(plan: Plan) -> Plan:
+    """A request in words must not be handed the changes with which another was approved."""
+    if not (plan.request_key and plan.inputs):
+        return plan
+    store, apart = Decisions(plan.workspace), replace(plan, apart=True)
+    shared = store.approval(plan.digest) or {}
+    is_anothers = shared.get("request_key", plan.request_key) != plan.request_key
+    return (
+        apart if store.latest(apart.digest) or (is_anothers and shared["modifications"]) else plan
+    )
 
 
 class Gate:
@@ -118,6 +131,16 @@ class Gate:
         unseen += [f"No longer applies to the changed data: {e}." for e in decision["lapsed"]]
         if decision["in_advance"] and unseen:
             self.notes.append(Notice("\n".join(unseen), "The Approval section has the details"))
+        asked = self.plan.settings if self.plan.request_key else {}
+        if overruled := [
+            f"{name} is {value}, not {asked[name]}"
+            for name, value in decision["modifications"].items()
+            if isinstance(asked.get(name), int | float | str) and asked[name] != value
+        ]:
+            told = f"The approval changed the request: {'; '.join(overruled)}"
+            self.notes.append(
+                Notice(told, "To change that, follow this up with the value you want")
+            )
         for stored, digest in decision["files"].items():
             path = located(stored, self.plan.workspace)
             if path.is_file() and digest_file(path) != digest:
@@ -149,7 +172,9 @@ class Gate:
             if not cover["allow_variations"] or cover["inputs"] != subject["inputs"]:
                 continue
             as_approved = cover["request"] | cover["modifications"]
-            if fixed(subject["request"]) not in (fixed(cover["request"]), fixed(as_approved)):
+            # Words that repeat what was modified away may be asking for it back.
+            alike = [as_approved] if self.plan.request_key else [as_approved, cover["request"]]
+            if fixed(subject["request"]) not in map(fixed, alike):
                 continue
             changes = _still_wanted(cover["modifications"], cover["request"], subject["request"])
             proposal = pending.preview(**changes)

@@ -134,6 +134,7 @@ class Pending:
             "run": relative(self.run_dir, self.plan.workspace),
             "inputs": self.plan.inputs,
             "request": self.plan.settings | {"exclude_steps": list(self.plan.exclude_steps)},
+            "request_key": self.plan.request_key,
             "modifications": modifications,
             "files": {
                 relative(absolute(value), self.plan.workspace): digest_file(absolute(value))

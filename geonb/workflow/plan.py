@@ -36,6 +36,9 @@ class Plan:
     request: str | None = None  # the words that it was read from
     notes: tuple[Notice, ...] = ()  # warnings about how it was understood
     workspace: Path = field(default_factory=workspace)
+    request_key: str | None = None  # a digest of those words and of the result that they follow
+    apart: bool = False  # whether it is decided apart from other requests with these settings
+    standing: Json = field(default_factory=dict)  # earlier settings that only follow-ups will take
 
     @property
     def declared(self) -> Workflow:
@@ -57,7 +60,7 @@ class Plan:
     def digest(self) -> str:
         """What a decision is stored under. No path or clock enters it. Never change it."""
         asked = [self.workflow, self.settings, list(self.exclude_steps)]
-        return digest_json([self.data_digest, *asked])
+        return digest_json([self.data_digest, *asked, *[self.request_key] * self.apart])
 
     @property
     def folder_name(self) -> str:
@@ -91,6 +94,9 @@ class Plan:
             "exclude_steps": list(self.exclude_steps),
             "output_dir": self.output_dir and relative(self.output_dir, run_dir),
             "request": self.request,
+            "request_key": self.request_key,
+            "apart": self.apart,
+            "standing": self.standing,
             "notes": [[note.message, note.remedy] for note in self.notes],
             "workspace": relative(self.workspace, run_dir),
             "steps": [
@@ -117,6 +123,7 @@ def load_plan(run_dir: Path) -> Plan:
         content["request"],
         tuple(Notice(*note) for note in content["notes"]),
         located(content["workspace"], run_dir),
+        **{name: content[name] for name in ("request_key", "apart", "standing") if name in content},
     )
 
 

@@ -186,6 +186,26 @@ def test_a_cell_started_while_a_message_is_queued_cannot_drop_it(lab, line):
     panel.reply(0, "success")
 
 
+def test_work_in_the_notebook_loses_no_reply_and_is_pointed_out(lab, line):
+    page, panel = lab.page, lab.panel
+    lab.open("job.ipynb", [""])
+    lab.right_click("line", "Use as geonb Data")
+    for words in ("hello", "check the data", "check periods below 1 s"):
+        panel.send(words)
+    panel.reply(2, "success")
+    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
+    panel.reply(2, "success")
+    assert states(lab.save("job.ipynb")) == ["question", "finished", "finished"]
+
+    notebook = "window.jupyterapp.shell.currentWidget.model.sharedModel"
+    page.evaluate(f"(c => c.setSource(c.getSource().replace('1 s', '2 s')))({notebook}.cells[3])")
+    expect(panel.exchanges.last).to_contain_text("edited since this reply")
+    panel.button("Run again").click()
+    expect(panel.reply(2, "success")).to_contain_text("periods up to 2 s")
+    page.evaluate(f"{notebook}.deleteCell(2)")
+    expect(panel.exchanges.last).to_contain_text("a replay will fail")
+
+
 def test_an_edits_file_counts_as_it_is_at_the_click(lab, line):
     panel = lab.panel
     (lab.root / "mine.csv").write_text("action,station\nreject,SYN01\n")

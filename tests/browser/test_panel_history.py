@@ -74,6 +74,12 @@ def test_a_frozen_session_opens_whole_beside_damaged_ones_and_is_renamed_and_del
     panel.button("Delete cut").click()
     page.get_by_role("dialog").get_by_role("button", name="Delete").click()
     expect(listed).to_have_count(6)
+    expect(panel.node.locator(":focus")).to_have_count(1)
+    page.set_viewport_size({"width": 1400, "height": 700})
+    expect(listed.last).not_to_be_in_viewport()
+    listed.first.hover()
+    page.mouse.wheel(0, 2000)
+    expect(listed.last).to_be_in_viewport()
     assert not (folder / "cut.json").exists() and not (folder / "survey.json").exists()
 
 

@@ -54,6 +54,13 @@ def test_an_approval_with_changes_is_recorded_and_the_next_run_uses_it(card, lin
     assert (decision["surface"], decision["in_advance"]) == ("side panel", False)
 
 
+def test_changes_belong_to_the_card_under_which_they_were_made(line):
+    first, _ = (geonb.ask(words, line).to_record()["pending"] for words in ("invert", "invert it"))
+    approve(json.loads(json.dumps(first)), layers="12")
+    assert geonb.ask("invert", line).decisions[0]["modifications"] == {"layers": 12}
+    assert geonb.ask("invert it", line).state == "waiting"
+
+
 def test_a_bad_entry_is_refused_and_approves_nothing(card, line):
     assert "error_floor cannot be '700%'" in approve(card, error_floor="700%")["error"]
     assert geonb.invert(line).state == "waiting"
@@ -84,10 +91,10 @@ def test_cancel_gives_the_cancelled_card_and_the_next_run_asks_again(card, line)
 def test_a_restarted_kernel_gets_the_magic_and_the_parent_back(shell, line):
     first = geonb.ask("check periods below 1 s", line)
     del shell.magics_manager.magics["cell"]["agent"]
-    parent = {"name": "reply1", "run_dir": str(first.run_dir)}
+    parent = {"name": "reply1", "run_dir": str(first.run_dir), "standing": {"layers": 9}}
     assert prepare("again", parent=parent) == {"lost": None, "data": None}
     shell.run_cell("%%agent ./line --after reply1\ninvert it")
-    assert shell.user_ns["geonb_result"].plan.settings == {"period_range": [None, 1.0]}
+    assert shell.user_ns["geonb_result"].plan.settings == {"period_range": [None, 1.0], "layers": 9}
     gone = prepare("", parent={"name": "reply2", "run_dir": "gone"})
     assert "gone holds no finished run" in gone["lost"]
 
@@ -107,7 +114,7 @@ def test_a_bare_word_never_replaces_the_chosen_data(shell, line):
         shutil.copytree(line, name)
     assert prepare("check north")["data"] == ["north"]
     assert prepare("check north", chosen=["line"])["data"] is None
-    assert "write ./north" in geonb.ask("check north", line)["question"]
+    assert "ask again with ./north" in geonb.ask("check north", line)["question"]
     assert geonb.ask("check data", line).to_record()["source"] == "line"
     assert geonb.ask("check ./line", line.resolve()).state == "finished"
 

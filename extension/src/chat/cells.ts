@@ -7,7 +7,7 @@ import { Notebook, NotebookActions, NotebookPanel } from "@jupyterlab/notebook";
 import { readResult, RESULT_MIME } from "../record";
 import { attempt } from "../shape";
 import { outputsOf, readExchange } from "./exchange";
-import { codeCell, LOAD_EXTENSION, loadsExtension } from "./request";
+import { codeCell, LOAD_EXTENSION, loadsExtension, METADATA_KEY } from "./request";
 
 /** Add a cell after the last that holds anything, and return its id. */
 export function appendCell(panel: NotebookPanel, cell: ICodeCell): string {
@@ -69,6 +69,26 @@ export async function showCell(notebook: Notebook, id: string): Promise<void> {
   notebook.deselectAll();
   notebook.activeCellIndex = index;
   await notebook.scrollToItem(index, "start");
+}
+
+/** Run All clears every cell at once, and may stop early. A message that it skips keeps its reply. */
+export function keepSkippedReplies(): void {
+  NotebookActions.executionScheduled.connect((_, { cell: { model } }) => {
+    if (isCodeCellModel(model) && model.getMetadata(METADATA_KEY) && model.outputs.length) {
+      const reply = outputsOf(model);
+      // The cell passes through idle as it is cleared, so its state is read once that is over.
+      const onChange = () => queueMicrotask(restore);
+      const restore = () => {
+        if (!model.isDisposed && model.executionState === "idle") {
+          model.stateChanged.disconnect(onChange);
+          if (!model.outputs.length) {
+            reply.forEach((output) => model.outputs.add(output));
+          }
+        }
+      };
+      model.stateChanged.connect(onChange);
+    }
+  });
 }
 
 /** Run All scrolls to the last cell, away from the card at which it then stops. */

@@ -60,6 +60,12 @@ export class Chats {
     return this.current?.folder ?? this.browsedFolder();
   }
 
+  /** The paths of the folder's open notebooks. */
+  openIn(folder: string): string[] {
+    const paths = this.notebooks.filter(() => true).map(({ context }) => context.localPath);
+    return paths.filter((path) => PathExt.dirname(path) === folder);
+  }
+
   /** Choose files or folders, by their server paths, for a fresh request. */
   choose(paths: string[]): void {
     const chat = this.current;

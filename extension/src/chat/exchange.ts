@@ -107,6 +107,23 @@ export function parentAmong(exchanges: readonly Exchange[], data: string[]): Exc
   return exchanges.findLast(canBeFollowed) ?? null;
 }
 
+/** The ids of the messages that follow up a reply whose cell is no longer above them. */
+export function orphansAmong(exchanges: readonly Exchange[]): Set<string> {
+  const [names, orphans] = [new Set<string | null>([null]), new Set<string>()];
+  for (const { id, request } of exchanges) {
+    if (!request.isCode && !names.has(request.after)) {
+      orphans.add(id);
+    }
+    names.add(request.name);
+  }
+  return orphans;
+}
+
+/** Whether a message's words have been edited in its cell since the reply. */
+export function isStale({ request, result }: Exchange): boolean {
+  return !request.isCode && !!result?.request && result.request.trim() !== request.text;
+}
+
 export function sameData(one: string[], other: string[]): boolean {
   return one.join("\0") === other.join("\0");
 }

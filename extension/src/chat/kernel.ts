@@ -17,10 +17,16 @@ export interface Field {
   hint: string;
 }
 
+interface Parent {
+  name: string;
+  run_dir: string;
+  standing: unknown;
+}
+
 /** Each call's arguments, and its answer. */
 interface Calls {
   prepare: [
-    { request: string; chosen: string[]; parent: { name: string; run_dir: string } | null },
+    { request: string; chosen: string[]; parent: Parent | null },
     { lost: string | null; data: string[] | null },
   ];
   form: [{ card: Proposal }, [string, Field][]];

@@ -81,7 +81,8 @@ export class Runner {
    */
   private async prepare(request: string, chosen: string[], parent: Exchange | null, job: Job) {
     const [name, run_dir] = [parent?.request.name, parent?.result?.run_dir];
-    const args = { request, chosen, parent: name && run_dir ? { name, run_dir } : null };
+    const standing = parent?.result?.standing;
+    const args = { request, chosen, parent: name && run_dir ? { name, run_dir, standing } : null };
     for (;;) {
       const ahead = scheduledCells(this.view());
       const { sessionContext } = this.view();

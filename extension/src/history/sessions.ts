@@ -52,7 +52,9 @@ export class Sessions extends Listing<SavedSession> {
   async reopen({ path, name }: SavedSession): Promise<{ restoredAs: string | null }> {
     const session = await this.load(path);
     const copy = PathExt.join(PathExt.dirname(session.notebook), `${name}.ipynb`);
-    const whole = await this.notebookThatHolds(session, [session.notebook, copy]);
+    // It may have been renamed, and still be open.
+    const beside = session.messages.length ? this.chats.openIn(PathExt.dirname(copy)) : [];
+    const whole = await this.notebookThatHolds(session, [session.notebook, copy, ...beside]);
     const chat = await (whole ? this.chats.open(whole) : this.chats.create(copy, cellsOf(session)));
     chat.draft.update({ data: session.data, text: chat.draft.text || session.draft });
     this.preferences.chooseFormat(session.settings.figureFormat);

@@ -45,6 +45,11 @@ export function Decide(props: { chat: Chat; exchange: Exchange; card: Proposal }
     }
   }, [openings]);
 
+  // The buttons stick to the panel's edge, so what they answer may lie out of sight.
+  useEffect(() => {
+    group.current?.querySelector(":scope > button")?.scrollIntoView({ block: "nearest" });
+  }, [problem]);
+
   const fill = (fields: [string, Field][], now: Entries) => {
     const kept = { digest: card.digest, fields, entries: now };
     chat.forms.set(exchange.id, kept);

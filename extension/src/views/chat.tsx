@@ -3,6 +3,7 @@
 import React, { useLayoutEffect, useRef } from "react";
 
 import { Chat } from "../chat/chat";
+import { orphansAmong } from "../chat/exchange";
 import { label } from "../words";
 import { Composer } from "./composer";
 import { useChanges, useWorkbench } from "./context";
@@ -31,6 +32,7 @@ export function ChatView() {
 function Conversation({ chat, pins }: { chat: Chat; pins: string[] }) {
   const scroller = useRef<HTMLDivElement>(null);
   const latest = chat.exchanges.at(-1);
+  const orphans = orphansAmong(chat.exchanges);
   // The scroller's column is reversed, so it starts at its end, where scrollTop is 0.
   useLayoutEffect(() => {
     scroller.current?.scrollTo({ top: 0 });
@@ -53,6 +55,7 @@ function Conversation({ chat, pins }: { chat: Chat; pins: string[] }) {
               chat={chat}
               exchange={exchange}
               pinned={pins.includes(exchange.request.text)}
+              orphaned={orphans.has(exchange.id)}
             />
           ))}
         </section>

@@ -4,7 +4,7 @@ import { editIcon, launchIcon, linkIcon } from "@jupyterlab/ui-components";
 import React, { memo, useLayoutEffect, useRef } from "react";
 
 import { Chat } from "../chat/chat";
-import { Exchange } from "../chat/exchange";
+import { Exchange, isStale } from "../chat/exchange";
 import { served } from "../files";
 import { pinIcon, pinnedIcon } from "../icons";
 import { CommandIds } from "../ids";
@@ -16,7 +16,10 @@ import { ProgressView, ResultView } from "./reply";
 const EXPLANATIONS = new Map([
   ["queued", "It starts when the kernel is free."],
   ["not_run", "The notebook holds no reply to this."],
-  ["cut_off", "The kernel or the page was restarted while this ran. Finished steps are kept."],
+  [
+    "cut_off",
+    "This was running when the kernel, notebook or page was closed. Finished steps are kept.",
+  ],
 ]);
 const WORTH_ANOTHER_RUN = ["not_run", "cut_off", "stopped", "cancelled", "failed"];
 
@@ -26,7 +29,8 @@ interface Props {
   pinned: boolean;
 }
 
-export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned }: Props) {
+export const ExchangeView = memo(function ExchangeView(props: Props & { orphaned: boolean }) {
+  const { chat, exchange, pinned, orphaned } = props;
   const { request, state, result, progress, error } = exchange;
   const atWork = state === "queued" || state === "running";
   const problem = atWork ? null : chat.problems.get(exchange.id);
@@ -55,6 +59,13 @@ export const ExchangeView = memo(function ExchangeView({ chat, exchange, pinned 
           <span className="geonb-Reply-state">{label(state)}</span>
           {title && <span className="geonb-Muted">{title}</span>}
         </div>
+        {orphaned && (
+          <Problem>
+            The reply that this follows up is no longer above it, so a replay will fail. Undo the
+            deletion or the move, or delete this cell too.
+          </Problem>
+        )}
+        {isStale(exchange) && <Problem>The message has been edited since this reply.</Problem>}
         {state === "running" && <ProgressView progress={progress} />}
         {result && <ResultView chat={chat} exchange={exchange} result={result} />}
         {state === "question" && request.data?.length === 0 && !request.after && (
@@ -104,7 +115,7 @@ function RunButtons({ chat, exchange }: Omit<Props, "pinned">) {
       {state === "running" && (
         <TextButton onClick={() => void commands.execute(CommandIds.stop)}>Stop</TextButton>
       )}
-      {WORTH_ANOTHER_RUN.includes(state) && (
+      {(WORTH_ANOTHER_RUN.includes(state) || isStale(exchange)) && (
         <TextButton onClick={() => chat.run(exchange)}>
           {state === "not_run" ? "Run" : "Run again"}
         </TextButton>

@@ -5,6 +5,7 @@ import React, { memo, useMemo } from "react";
 import { Chat } from "../chat/chat";
 import { Exchange } from "../chat/exchange";
 import { figuresOf } from "../figures";
+import { runText } from "../words";
 import { useChanges, useWorkbench } from "./context";
 import { Thumbnail } from "./picture";
 
@@ -35,7 +36,7 @@ const Group = memo(function Group(props: { chat: Chat; exchange: Exchange; first
     <section className="geonb-Group">
       <h3 title={exchange.request.text}>
         {result?.title} <span className="geonb-Muted">{result?.source}</span>
-        <div className="geonb-Muted">{exchange.request.text}</div>
+        <div className="geonb-Muted">{(result && runText(result)) || exchange.request.text}</div>
       </h3>
       <div className="geonb-Grid">
         {figures.map((figure, i) => (

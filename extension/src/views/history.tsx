@@ -81,6 +81,8 @@ function SessionItem({ session }: { session: SavedSession }) {
       });
     }
   };
+  // Its row is about to go, and would take the keyboard's place with it.
+  const keepFocus = () => commands.execute(CommandIds.showSessions);
   const rename = async () => {
     const { value } = await InputDialog.getText({
       title: "Rename the session",
@@ -88,7 +90,7 @@ function SessionItem({ session }: { session: SavedSession }) {
       text: name,
       okLabel: "Rename",
     });
-    await (value === null ? undefined : sessions.rename(session, value));
+    await (value === null ? undefined : sessions.rename(session, value).then(keepFocus));
   };
   const remove = async () => {
     const { button } = await showDialog({
@@ -97,7 +99,7 @@ function SessionItem({ session }: { session: SavedSession }) {
       buttons: [Dialog.cancelButton(), Dialog.warnButton({ label: "Delete" })],
       defaultButton: 0,
     });
-    await (button.accept ? sessions.delete(session) : undefined);
+    await (button.accept ? sessions.delete(session).then(keepFocus) : undefined);
   };
   return (
     <>

@@ -116,6 +116,7 @@ export class GeonbPanel extends Panel {
     for (const [label, view, listing] of sections) {
       const section = new PanelWithToolbar();
       section.title.label = label;
+      section.addClass("geonb-Section");
       section.addWidget(viewWidget(this.workbench, view));
       if (listing) {
         const tooltip = `Refresh the ${label.toLowerCase()}`;

@@ -5,7 +5,7 @@ import React, { useMemo } from "react";
 import { Chat } from "../chat/chat";
 import { Exchange } from "../chat/exchange";
 import { figuresOf } from "../figures";
-import { Progress, Result, Step } from "../record";
+import { approvalsOf, Progress, Result, Step } from "../record";
 import { count, decisionText, duration, settingsText } from "../words";
 import { Decide, Terms } from "./approval";
 import { useWorkbench } from "./context";
@@ -24,6 +24,7 @@ export function ResultView(props: { chat: Chat; exchange: Exchange; result: Resu
       <p>{pending?.headline ?? result.summary}</p>
       {result.error && result.error !== result.summary && <p>{result.error}</p>}
       {result.error_fix_hint && <p className="geonb-Muted">{result.error_fix_hint}</p>}
+      {pending && warnings.length > 0 && <Warnings warnings={warnings} />}
       {pending && <Terms card={pending} />}
       {result.key_numbers.length > 0 && (
         <dl className="geonb-Numbers">
@@ -37,12 +38,12 @@ export function ResultView(props: { chat: Chat; exchange: Exchange; result: Resu
       )}
       <FigureStrip chat={chat} exchange={exchange} />
       {settings && <p className="geonb-Muted">Asked for: {settings}.</p>}
-      {result.decisions.map((decision, i) => (
+      {approvalsOf(result).map((decision, i) => (
         <p key={i} className="geonb-Muted">
           {decisionText(decision)}
         </p>
       ))}
-      {warnings.length > 0 && <Warnings warnings={warnings} />}
+      {!pending && warnings.length > 0 && <Warnings warnings={warnings} />}
       {steps.length > 0 && (
         <Fold summary={`${done.length} of ${count(steps.length, "step")}`}>
           <Trace steps={steps} detailed />

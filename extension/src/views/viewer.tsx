@@ -16,6 +16,7 @@ import React from "react";
 import { Chat } from "../chat/chat";
 import { exportFigure, Figure, figuresOf } from "../figures";
 import { FIGURE_FORMATS } from "../preferences";
+import { runText } from "../words";
 import { act, useChanges, useWorkbench, viewWidget, Workbench } from "./context";
 import { Picture } from "./picture";
 
@@ -133,7 +134,9 @@ function FigureView({ viewer }: { viewer: Viewer }) {
       <Picture key={figure.key} chat={chat} figure={figure} size="figure" />
       <figcaption aria-live="polite">
         <strong>{figure.title}.</strong> {figure.caption}
-        <div className="geonb-Muted">{[title, source].filter(Boolean).join(" · ")}</div>
+        <div className="geonb-Muted">
+          {[title, source, runText(figure.reply.result)].filter(Boolean).join(" · ")}
+        </div>
       </figcaption>
     </figure>
   );

@@ -27,7 +27,7 @@
   display: flex;
   flex: 1 1 0;
   flex-direction: column-reverse;
-  scroll-padding: 32px 0 40px;
+  scroll-padding: 68px 0 40px;
   overflow-y: auto;
 }
 
@@ -169,7 +169,9 @@
 
 .geonb-Decide > .geonb-Buttons {
   position: sticky;
+  top: 26px;
   bottom: 0;
+  z-index: 1;
   margin: -4px -2px;
   padding: 6px 2px;
   background: var(--jp-layout-color1);
@@ -194,7 +196,7 @@
 
 .geonb-Field {
   display: grid;
-  grid-template-columns: 1fr 1fr;
+  grid-template-columns: 2fr 3fr;
   align-items: center;
   gap: 6px;
 }
@@ -476,6 +478,10 @@
 
 .geonb-Panel .lm-TabBar-tabIcon {
   display: none;
+}
+
+.geonb-Section {
+  overflow-y: auto;
 }
 
 .geonb-View {
