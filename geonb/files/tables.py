@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SEPARATORS = ",;\t|"
 _MOST_TITLE_LINES = 50
 _FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
-_SECONDS = re.compile(r" ?[(\[]s[)\]]$")  # the unit that periods and times have anyway
+_SECONDS = re.compile(r"^((?:period|time).*?) ?[(\[]s[)\]]$")  # the unit that they have anyway
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
@@ -145,4 +145,4 @@ def _rows(lines: list[str], start: int, separator: str, header: list[str], path:
 
 
 def _column_name(heading: str) -> str:
-    return re.sub(r"[\s_-]+", "_", _SECONDS.sub("", heading.strip().strip('"').strip().lower()))
+    return re.sub(r"[\s_-]+", "_", _SECONDS.sub(r"\1", heading.strip().strip('"').strip().lower()))

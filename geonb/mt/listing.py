@@ -17,6 +17,9 @@ Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 MAX_FILES = 5_000
 MAX_FOLDER_ENTRIES = 20_000
 _MOST_SEARCHED = 2_000  # entries of subfolders that are looked at, only to give a hint
+_TABLE_SUFFIXES = (".csv", ".stn", ".tsv", ".txt")
+_MOST_TABLES = 20  # of a folder's files, that are opened to see whether they hold positions
+_MOST_TABLE_BYTES = 2_000_000  # larger ones are time series
 _READ = f"geonb reads {words.listing([kind.name for kind in FORMATS], len(FORMATS))} files"
 
 
@@ -25,7 +28,8 @@ class Listing:
     files: dict[Path, Format] = field(default_factory=dict)
     named: set[Path] = field(default_factory=set)  # those that were not found in a folder
     other_formats: list[Path] = field(default_factory=list)
-    others: dict[Path, list[Path]] = field(default_factory=dict)  # by folder
+    others: list[Path] = field(default_factory=list)
+    tables: dict[Path, list[Path]] = field(default_factory=dict)  # that may hold positions
     subfolders: list[Path] = field(default_factory=list)
 
 
@@ -40,6 +44,8 @@ def list_survey(source: Source) -> Listing:
         try:
             if path.is_dir():
                 _add_folder(path, listing)
+            elif path.suffix.lower() == ".stn" and path.exists():  # its AVG file finds it
+                listing.others.append(path)
             elif path.exists():
                 listing.files[path] = format_of(path) or EDI
                 listing.named.add(path)
@@ -75,9 +81,7 @@ def passed_over(listing: Listing, used: Collection[Path]) -> list[Finding]:
         remedy = "If they are other stations, give a list of all the files."
         severity: Severity = "info" if twins else "warning"
         findings.append(Finding(severity, "other_formats", "survey", message, remedy))
-    if names := [
-        path.name for each in listing.others.values() for path in each if path not in used
-    ]:
+    if names := [path.name for path in listing.others if path not in used]:
         message = f"Passed over, as not soundings: {words.listing(names)}."
         findings.append(Finding("info", "skipped_files", "survey", message, f"{_READ}."))
     if names := _holding_soundings(listing.subfolders):
@@ -94,7 +98,7 @@ def _nothing_in(paths: list[Path], listing: Listing) -> GeonbError:
             f"{where} holds soundings only in subfolders: {words.listing(names, most=12)}",
             "Name one of them, or give a list",
         )
-    others = words.listing([path.name for each in listing.others.values() for path in each])
+    others = words.listing([path.name for path in listing.others])
     return GeonbError(
         f"There is no sounding file in {where}" + (f", only {others}" if others else ""),
         f"Name the survey's folder. {_READ}",
@@ -137,7 +141,14 @@ def _add_folder(folder: Path, listing: Listing) -> None:
     first = next((kind for kind in FORMATS if kind in kinds.values()), EDI)
     listing.files |= {path: first for path, kind in kinds.items() if kind is first}
     listing.other_formats += [path for path, kind in kinds.items() if kind not in (first, None)]
-    listing.others[folder] = [path for path, kind in kinds.items() if kind is None]
+    others = [path for path, kind in kinds.items() if kind is None]
+    listing.others += others
+    listing.tables[folder] = list(islice(filter(_may_be_a_table, others), _MOST_TABLES))
+
+
+def _may_be_a_table(path: Path) -> bool:
+    is_text = path.suffix.lower() in _TABLE_SUFFIXES and path.is_file()
+    return is_text and path.stat().st_size <= _MOST_TABLE_BYTES
 
 
 def _entries(folder: Path, most: int) -> list[Path]:

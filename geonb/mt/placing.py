@@ -1,6 +1,7 @@
 """Giving stations their positions from a table."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -16,30 +17,33 @@ _Pairing = dict[int, tuple[Place, str]]  # by the station's index: its place, an
 
 
 def place_stations(
-    sites: Sequence[Site], places: Sequence[Place], table: str, crs: str | None, *, pegs: bool
+    sites: Sequence[Site], places: Sequence[Place], table: str, crs: str | None
 ) -> tuple[list[Site], list[Finding]]:
     """The stations with the positions of the `table` that holds `places`.
 
-    A station takes the row of its name, or of its file's. With `pegs`, names are distances along
-    a line, and a station may lie between two rows. If no name matches and there are as many rows
-    as stations, they are paired in order.
+    A station takes the row of its name, or of its file's. One that is `pegged` may lie between
+    two rows. If no name matches and there are as many rows as stations, they are paired in order.
     """
     findings = []
 
     def note(severity: Severity, code: str, message: str, remedy: str) -> None:
         findings.append(Finding(severity, code, table, message, remedy))
 
-    places, assumed = in_degrees(places, crs)
-    if assumed:
-        note("warning", "swapped_axes", assumed, "Check the map, and correct the headings.")
+    if len(lines := {site.file for site in sites if site.pegged}) > 1:
+        numbers = Counter(_key(site.stated_name or site.name) for site in sites if site.pegged)
+        if max(numbers.values()) > 1 or len(numbers) > len(lines):
+            message = f"The pegs of {table} serve {words.listing(sorted(lines))} alike."
+            note("warning", "shared_pegs", message, "If they are other lines, read one at a time.")
+    places, doubts = in_degrees(places, crs)
+    findings += [Finding("warning", code, table, *told) for code, told in doubts.items()]
     if any(place.latitude is None for place in places):
         message = f"The eastings and northings in {table} have no coordinate system."
         note("warning", "no_crs", message, 'Give it as crs, such as EPSG:32649 or "UTM 49N".')
-        return list(sites), findings
-    pairing = _by_name(sites, places)
-    if pegs:
-        pairing = _between_pegs(sites, places) | pairing
-    if not pairing and len(sites) == len(places) > 1:
+        if not any(place.latitude is not None for place in places):
+            return list(sites), findings
+    rows_given, places = len(places), [place for place in places if place.latitude is not None]
+    pairing = _between_pegs(sites, places) | _by_name(sites, places)
+    if not pairing and len(sites) == len(places) == rows_given > 1:
         pairing = {n: (place, f"row {place.station}, in order") for n, place in enumerate(places)}
         ends = [f"{sites[n].name} is {places[n].station}" for n in (0, -1)]
         message = (
@@ -79,17 +83,28 @@ def _key(name: str) -> str:
 
 
 def _by_name(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
+    """Exact names first, and then other spellings of the rows that are left."""
+    in_file = Counter(site.file for site in sites)
+    namesakes = Counter(site.stated_name or site.name for site in sites)
+
+    def names(site: Site) -> list[str]:
+        own = [site.name, site.stated_name]
+        of_file = [site.file, Path(site.file).stem] if in_file[site.file] == 1 else []
+        # A name that was copied from file to file says less than the file's own.
+        return of_file + own if namesakes[site.stated_name or site.name] > 1 else own + of_file
+
     exact = {place.station: place for place in places}
     alike: dict[str, list[Place]] = {}
+    claimed = {name for site in sites for name in names(site)}
     for place in places:
-        alike.setdefault(_key(place.station), []).append(place)
+        if place.station not in claimed:
+            alike.setdefault(_key(place.station), []).append(place)
     pairing = {}
     for index, site in enumerate(sites):
-        names = [site.name, site.stated_name, site.file, Path(site.file).stem]
-        found = [exact[name] for name in names if name in exact]
-        found += [rows[0] for name in names if len(rows := alike.get(_key(name), [])) == 1]
-        if found:
-            pairing[index] = found[0], f"row {found[0].station}"
+        for name in names(site):
+            if len(rows := [exact[name]] if name in exact else alike.get(_key(name), [])) == 1:
+                pairing[index] = rows[0], f"row {rows[0].station}"
+                break
     return pairing
 
 
@@ -98,7 +113,7 @@ def _between_pegs(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
     spans = list(pairwise(sorted(numbered)))
     pairing = {}
     for index, site in enumerate(sites):
-        if (at := finite(site.stated_name or site.name)) is None:
+        if not site.pegged or (at := finite(site.stated_name or site.name)) is None:
             continue
         if span := next(((low, high) for low, high in spans if low < at < high), None):
             first, last = numbered[span[0]], numbered[span[1]]

@@ -15,8 +15,7 @@ from geonb.mt.listing import Listing, Source, list_survey, passed_over
 from geonb.mt.placing import place_stations
 from geonb.mt.sites import Site, Sites, gather
 
-_TABLE_SUFFIXES = (".csv", ".stn", ".tsv", ".txt")
-_MOST_TABLES = 20  # of a folder's files, that are opened to see whether they hold positions
+_OF_A_TABLE = ("no_crs", "not_in_table", "paired_in_order", "several_tables")
 _GIVEN = "the table of positions"
 
 
@@ -66,15 +65,15 @@ def read_sites(source: Source, positions: Any = None, crs: str | None = None) ->
         for e in failures
     ]
     found = gather(sites, [*unreadable, *_grouped(survey.notes), *passed_over(listing, tables)])
-    pegs = set(listing.files.values()) == {AVG}
-    return found if tables else with_positions(found, positions, crs, pegs=pegs)
+    return found if tables else with_positions(found, positions, crs)
 
 
-def with_positions(sites: Sites, positions: Any, crs: str | None, *, pegs: bool = False) -> Sites:
+def with_positions(sites: Sites, positions: Any, crs: str | None) -> Sites:
     """The survey with the `positions` of a table, if there is one, whose system is `crs`."""
     if positions is not None:
-        placed, findings = place_stations(sites, read_places(positions), _GIVEN, crs, pegs=pegs)
-        return Sites(tuple(placed), (*sites.findings, *findings))
+        placed, findings = place_stations(sites, read_places(positions), _GIVEN, crs)
+        kept = [finding for finding in sites.findings if finding.code not in _OF_A_TABLE]
+        return Sites(tuple(placed), (*kept, *findings))
     if crs is None:
         return sites
     message = "crs is not used, because no position comes from a table."
@@ -109,13 +108,13 @@ def _check_one_line(survey: _Survey, listing: Listing) -> None:
 
 
 def _tables_beside(path: Path, listing: Listing) -> list[Path]:
-    """The station file of the same name, or else the tables of the folder that was named."""
-    if listing.files[path] is AVG:
-        own = [path.with_suffix(suffix) for suffix in (".stn", ".STN", ".Stn")]
-        if found := next(filter(Path.is_file, own), None):
-            return [found]
-    others = listing.others.get(path.parent, [])
-    return [other for other in others if other.suffix.lower() in _TABLE_SUFFIXES][:_MOST_TABLES]
+    """An AVG file's own station file, or else the tables of the folder that was named."""
+    tables = listing.tables.get(path.parent, [])
+    if listing.files[path] is not AVG:
+        return tables
+    own = [path.with_suffix(suffix) for suffix in (".stn", ".STN", ".Stn")]
+    # A station file of another name may be another line's, with the same numbers.
+    return list(filter(Path.is_file, own))[:1] or [t for t in tables if t.suffix.lower() != ".stn"]
 
 
 def _tables_for(survey: _Survey, listing: Listing) -> dict[Path, list[Path]]:
@@ -124,11 +123,11 @@ def _tables_for(survey: _Survey, listing: Listing) -> dict[Path, list[Path]]:
     for path, sites in survey.sites.items():
         if any(site.latitude is None for site in sites):
             beside.setdefault(tuple(_tables_beside(path, listing)), []).append(path)
-    tables = {}
+    tables: dict[Path, list[Path]] = {}
     for candidates, files in beside.items():
         found = [path for path in candidates if _holds_positions(path)]
         if len(found) == 1:
-            tables[found[0]] = files
+            tables.setdefault(found[0], []).extend(files)
         elif found:
             message = f"These all hold positions: {words.listing([path.name for path in found])}."
             remedy = "Give the right one as positions."
@@ -149,8 +148,7 @@ def _place_from(
         survey.failures.append(error)
         return
     lacking = [site for path in files for site in survey.sites[path] if site.latitude is None]
-    pegs = all(listing.files[path] is AVG for path in files)
-    placed, findings = place_stations(lacking, places, table.name, crs, pegs=pegs)
+    placed, findings = place_stations(lacking, places, table.name, crs)
     now = dict(zip(lacking, placed, strict=True))
     survey.sites |= {path: [now.get(site, site) for site in survey.sites[path]] for path in files}
     survey.notes += findings

@@ -70,6 +70,7 @@ class Site:
     stated_name: str = ""  # the name in the file, where `name` has a suffix to make it unique
     controlled_source: bool = False  # whether the file calls itself CSAMT
     skipped: NDArray[np.bool_] | None = None  # (n, 6), by COLUMNS: what the file marks as rejected
+    pegged: bool = False  # whether its name is a distance along a line
     placed_by: str = ""  # the row of a table that gave the position, if one did
 
     def __post_init__(self) -> None:
@@ -337,4 +338,5 @@ def _fingerprint(site: Site) -> str:
         site.latitude, site.longitude, site.elevation, site.frequency, site.z, site.z_error,
         site.tipper, site.tipper_error, site.rotation, site.tipper_rotation,
     )  # fmt: skip
-    return digest_json([site.name, digest_arrays(*(np.nan if x is None else x for x in parts))])
+    digests = [site.name, digest_arrays(*(np.nan if x is None else x for x in parts))]
+    return digest_json(digests if site.skipped is None else [*digests, site.skipped.tolist()])

@@ -195,7 +195,9 @@ def test_work_in_the_notebook_loses_no_reply_and_is_pointed_out(lab, line):
     panel.reply(2, "success")
     page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
     panel.reply(2, "success")
-    assert states(lab.save("job.ipynb")) == ["question", "finished", "finished"]
+    saved = lab.save("job.ipynb")
+    assert states(saved) == ["question", "finished", "finished"]
+    assert saved.cells[3].execution_count is None  # Run All stopped at the question
 
     notebook = "window.jupyterapp.shell.currentWidget.model.sharedModel"
     page.evaluate(f"(c => c.setSource(c.getSource().replace('1 s', '2 s')))({notebook}.cells[3])")

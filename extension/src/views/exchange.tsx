@@ -93,6 +93,7 @@ function useKeptFocus(state: string) {
   useLayoutEffect(() => {
     if (held.current && document.activeElement === document.body) {
       ref.current?.focus({ preventScroll: true });
+      ref.current?.scrollIntoView({ block: "nearest" }); // it has shrunk, maybe out of sight
     }
   }, [state]);
   return {

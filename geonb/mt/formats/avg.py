@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from geonb.earth.findings import Finding
@@ -43,7 +43,7 @@ def read_avg(path: Path) -> tuple[list[Site], list[Finding]]:
     separator, controlled = "", False
     for line, text in file.lines():
         if keyword := _KEYWORD.match(text):
-            fresh[keyword[1].lower()] = keyword[2].strip().strip('"').strip()
+            fresh[keyword[1].lower()] = keyword[2].strip(',;" \t')
         elif text[0] in '\\/!"' or not text.strip(",; \t"):
             continue
         elif "freq" in (headings := re.findall(r"[^\s,;]+", text.lower())):
@@ -119,7 +119,7 @@ def _add(
     else:
         estimate = from_resistivity(frequency, value("ares.mag"), phase)
     # Averaging gives amplitude and phase separate errors, and Z has one: it takes the larger.
-    shares = [value("ares.%err") / 200, math.sin(min(value("z.perr") * radians, math.pi / 2))]
+    shares = [value("ares.%err") / 200, math.sin(min(abs(value("z.perr")) * radians, math.pi / 2))]
     share = max((each for each in shares if 0 < each < 1e30), default=math.nan)
     skipped = value("skp") < _GOOD or value("z.mwgt") <= 0 or value("z.pwgt") <= 0
     station.estimates.add(column, frequency, estimate, (share * abs(estimate)) ** 2, skipped)
@@ -129,7 +129,11 @@ def _add(
 
 def _site(file: FieldFile, name: str, station: _Station, controlled: bool) -> Site:
     keywords = station.keywords
-    heading, _, roll, *_ = map(finite, [*keywords.get("rx.hpr", "").split(","), "", ""])
+    if not station.estimates.rows:
+        cause = f"station {name} has no component of the impedance or the tipper"
+        raise file.fault(None, cause, "Name them as ExHy or Zxy, and so on")
+    angles = [*re.split(r"[,;:\s]+", keywords.get("rx.hpr", "")), "", ""]
+    heading, roll = file.angle(angles[0], "$Rx.HPR"), finite(angles[2])
     response = station.estimates.response(file, heading)
     tidy(file, response)
     if station.scalar_yx:
@@ -145,4 +149,5 @@ def _site(file: FieldFile, name: str, station: _Station, controlled: bool) -> Si
     in_feet = (unit or keywords.get("unit.length", "")).strip().lower() in ("ft", "feet")
     elevation = file.elevation(height, position is not None, FOOT if in_feet else 1.0)
     name = name or file.name_after_file("Write the name as $Rx.Stn.")
-    return as_site(file, response, name, position, elevation, controlled_source=controlled)
+    site = as_site(file, response, name, position, elevation, controlled_source=controlled)
+    return replace(site, pegged=True)

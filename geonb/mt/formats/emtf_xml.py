@@ -13,8 +13,8 @@ from geonb.earth.findings import Finding
 from geonb.earth.positions import FOOT
 from geonb.files.text import read_text
 from geonb.mt.formats.field_file import CUT_SHORT, FieldFile, finite, words_of
-from geonb.mt.formats.response import Estimates, Response, as_site, conjugate, tidy
-from geonb.mt.formats.sensor_frame import frame_matrices
+from geonb.mt.formats.response import FILLERS, Estimates, Response, as_site, conjugate, tidy
+from geonb.mt.formats.sensor_frame import frame_matrices, note_losses, turned
 from geonb.mt.sites import COLUMNS, FIELD_UNIT, MISSING, MU_0, Site
 
 _BARE_AMPERSAND = re.compile(r"&(?!(?:amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
@@ -38,7 +38,7 @@ def read_emtf_xml(path: Path) -> tuple[list[Site], list[Finding]]:
         _add_period(file, estimates, period)
     response = estimates.response(file, None)
     tidy(file, response)
-    if "-" in root.findtext("processinginfo/signconvention", ""):
+    if re.search("[-−–]", root.findtext("processinginfo/signconvention", "")):
         conjugate(file, response)
     _orient(file, root, response)
     north, east, height = (
@@ -88,7 +88,8 @@ def _add_period(file: FieldFile, estimates: Estimates, period: Element) -> None:
         unit = _unit(file, block) if tag == "z" else 1.0
         variances = _values(file, period.find(f"{tag}.var"), 1)
         for column, (real, imaginary) in _values(file, block, 2).items():
-            value = complex(real, imaginary) * unit if math.isfinite(real + imaginary) else MISSING
+            value = complex(real, imaginary) if math.isfinite(real + imaginary) else MISSING
+            value = value if value in FILLERS else value * unit
             estimates.add(column, frequency, value, variances.get(column, [math.nan])[0] * unit**2)
 
 
@@ -130,16 +131,17 @@ def _orient(file: FieldFile, root: Element, response: Response) -> None:
         if (azimuth := finite(sensor.get("orientation"))) is not None
     }
     if stated is not None and (stated.text or "").strip().lower() == "orthogonal":
-        frame = finite(stated.get("angle_to_geographic_north"))
+        frame = file.angle(stated.get("angle_to_geographic_north", ""), "<Orientation>")
     elif (frame := azimuths.get("hx")) is not None:
         magnetic = frame, azimuths.get("hy", frame + 90)
         electric = (azimuths["ex"], azimuths["ey"]) if {"ex", "ey"} <= azimuths.keys() else None
         turn, back = frame_matrices(file, magnetic, electric)
-        if (turn != np.eye(2)).any() or (back != np.eye(2)).any():
-            # The elements' errors are taken to be independent.
-            response.z = turn @ response.z @ back
-            response.z_variance = turn**2 @ response.z_variance @ back**2
-            response.tipper = response.tipper @ back
-            response.tipper_variance = response.tipper_variance @ back**2
+        z, tipper, same = response.z, response.tipper[:, None], np.eye(1)
+        response.z, response.tipper = turned(turn, z, back), turned(same, tipper, back)[:, 0]
+        note_losses(file, z, response.z)
+        note_losses(file, tipper[:, 0], response.tipper)
+        # The elements' errors are taken to be independent.
+        response.z_variance = turned(turn**2, response.z_variance, back**2)
+        response.tipper_variance = turned(same, response.tipper_variance[:, None], back**2)[:, 0]
     if frame is not None:
         response.rotation = response.tipper_rotation = np.full(response.frequency.size, frame % 360)

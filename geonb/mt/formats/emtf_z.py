@@ -10,10 +10,10 @@ from geonb.display import words
 from geonb.earth.findings import Finding
 from geonb.mt.formats.field_file import CUT_SHORT, FieldFile, finite, words_of
 from geonb.mt.formats.response import Response, as_site, check_frequency_count, tidy
-from geonb.mt.formats.sensor_frame import frame_matrices
+from geonb.mt.formats.sensor_frame import frame_matrices, note_losses, turned
 from geonb.mt.sites import MISSING, Complex, Site
 
-_PLACE = re.compile(r"coordinates?\s+(\S+)\s+(\S+)\s+declination\s+(\S+)", re.I)
+_PLACE = re.compile(r"coordinates?\s+(\S+)\s+(\S+)(?:\s+declination\s*(\S*))?", re.I)
 _COUNTS = re.compile(r"number of channels\s+(\d{1,4})\s+number of frequencies\s+(\d{1,9})", re.I)
 _CHANNEL = re.compile(r"\d+\s+(\S+)\s+\S+\s.*?\b([HBE][XYZ])$", re.I)
 _PERIOD = re.compile(r"period\s*:\s*(\S*)", re.I)
@@ -44,9 +44,11 @@ def read_emtf_z(path: Path) -> tuple[list[Site], list[Finding]]:
         raise file.fault(None, cause, f"{CUT_SHORT}, or correct the number")
     response = _response(file, bands, azimuths)
     at, place = next(((n, m) for n, m in enumerate(map(_PLACE.search, header)) if m), (0, None))
-    north, east, declination = place.groups() if place else ("", "", "")
+    north, east, declination = place.groups("") if place else ("", "", "")
     # The channels' azimuths are from magnetic north.
-    frame = np.full(len(bands), azimuths["hx"] + (finite(declination) or 0.0))
+    frame = np.full(
+        len(bands), azimuths["hx"] + (file.angle(declination, "The declination") or 0.0)
+    )
     response.rotation = response.tipper_rotation = frame
     tidy(file, response)
     position = file.position(north, east, "the header", "Correct the line of coordinates.")
@@ -104,9 +106,9 @@ def _response(file: FieldFile, bands: list[_Band], azimuths: dict[str, float]) -
     mix = np.eye(size)
     if electric:
         mix[np.ix_(dipoles, dipoles)] = turn
-    if (mix != np.eye(size)).any() or (back != np.eye(2)).any():  # or one NaN would spread
-        transfer = mix @ transfer @ back
-        residual, signal = mix @ residual @ mix.T, back.T @ signal @ back
+    stored, transfer = transfer, turned(mix, transfer, back)
+    note_losses(file, stored, transfer)
+    residual, signal = turned(mix, residual, mix.T), turned(back.T, signal, back)
     variance = np.einsum("nii,njj->nij", residual, signal).real
     values, variances = np.full((len(bands), 3, 2), MISSING), np.full((len(bands), 3, 2), np.nan)
     rows = [_OUTPUTS.index(name) for name in outputs]

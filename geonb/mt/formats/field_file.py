@@ -46,6 +46,15 @@ class FieldFile:
             raise self.fault(line, cause, f"Correct it, or write {mark} for a missing value")
         return value
 
+    def angle(self, text: str, what: str) -> float | None:
+        """An azimuth or a declination in degrees, or None if it is absent or cannot be read."""
+        if not text or (angle := finite(re.sub(r"(?i)\s*(°|deg\w*)$", "", text))) == -999:
+            return None
+        if angle is None:
+            message = f"{what} is {text[:30]!r}, which is not an angle, and is not used."
+            self.note("warning", "unreadable_angle", message, "Write it in degrees east of north.")
+        return angle
+
     def name_after_file(self, remedy: str) -> str:
         message = "The file names no station, so the station is named after the file."
         self.note("info", "name_from_file", message, remedy)

@@ -14,7 +14,7 @@ from geonb.mt.formats.response import Estimates, as_site, from_resistivity, tidy
 from geonb.mt.sites import FIELD_UNIT, MISSING, Site
 
 _ABSENT = -999.0
-_TYPE = re.compile(r"([RSZQCT])(XX|XY|YX|YY|TE|TM|AV|DE|ZX|ZY)\b(.*)", re.I)
+_TYPE = re.compile(r"([RSZQCT])(XX|XY|YX|YY|TE|TM|AV|DE|ZX|ZY)(\s.*|)$", re.I)
 _MODES = {"te": "xy", "tm": "yx"}
 _READ = {*(kind + name for kind in "rz" for name in ("xx", "xy", "yx", "yy")), "tzx", "tzy"}
 _WIDTH = 9  # of the longest row: period, ρ, phase, the bounds of both, and two weights
@@ -85,13 +85,26 @@ def _stations(file: FieldFile) -> dict[str, _Station]:
         elif block and (len(block.rows) < (block.declared or 0) or _is_row(cells)):
             _add_row(file, block, line, cells)
         elif cells:
-            # The azimuth may follow the name.
-            *rest, last = text.split()
-            name = " ".join(rest) if rest and number(last) is not None else text
             _check_length(file, block)
+            earlier_name, name = name, _name(text, info)
+            if block and name != earlier_name:  # the place above is another station's
+                info = {"azimuth": info.get("azimuth", "")}
             block = None
     _check_length(file, block)
     return stations
+
+
+def _name(text: str, info: dict[str, str]) -> str:
+    """The azimuth may follow the name, but "Site 11" is a name."""
+    *rest, last = text.split()
+    if not rest or (angle := finite(last)) is None:
+        return text
+    stated = finite(info.get("azimuth"))
+    if stated is None and not last.isdigit():
+        info["azimuth"] = last
+    elif stated is None or abs(stated - angle) > 0.5:
+        return text
+    return " ".join(rest)
 
 
 def _is_row(cells: list[str]) -> bool:
@@ -122,8 +135,7 @@ def _site(file: FieldFile, name: str, station: _Station) -> Site:
             _add_complex(file, estimates, key[1:], block, blocks)
         elif f"z{key[1:]}" not in blocks:
             _add_resistivity(estimates, key[1:], block)
-    azimuth = finite(station.info.get("azimuth"))
-    response = estimates.response(file, None if azimuth == _ABSENT else azimuth)
+    response = estimates.response(file, file.angle(station.info.get("azimuth", ""), ">AZIMUTH"))
     tidy(file, response)
     if "zyx" not in blocks:
         unfold_yx(file, response.z)
@@ -189,6 +201,13 @@ def _unit(file: FieldFile, block: _Block, blocks: dict[str, _Block]) -> float:
                 if z.get(f, 0) > 0 and abs(row[0]) > 0
             ]
     if not ratios:
+        if not re.search("field|mv/km", block.units):
+            message = (
+                f"Z is taken to be in {'ohms' if stated == 1 else 'mV/km/nT'}, from its label "
+                f"{block.units.strip().upper()[:20]!r}, with no resistivities to check that by."
+            )
+            remedy = "BIRRP labels mV/km/nT S.I.: then scale by 0.0012566 in the edits."
+            file.note("warning", "assumed_units", message, remedy)
         return stated
     implied = float(np.median(ratios))
     unit = next((each for each in (1.0, FIELD_UNIT) if 0.8 < implied / each < 1.25), None)

@@ -14,6 +14,7 @@ from geonb.mt.formats.jones import read_jones
 from geonb.mt.sites import Site
 
 _SNIFFED_BYTES = 65_536
+_NOT_TEXT = (b"\x89PNG", b"\xff\xd8", b"%PDF", b"PK\x03")  # not worth searching
 _START = rb"(?:^(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?|[\r\n])[ \t]{0,80}"
 
 
@@ -51,6 +52,8 @@ def format_of(path: Path) -> Format | None:
                 opening = stream.read(_SNIFFED_BYTES).replace(b"\0", b"")  # UTF-16 pads with zeros
     except OSError:
         pass  # reading it will say why
+    if opening.startswith(_NOT_TEXT):
+        opening = b""
     by_suffix = [kind for kind in FORMATS if path.suffix.lower() in kind.suffixes]
     signed = (
         kind

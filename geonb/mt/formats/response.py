@@ -12,6 +12,7 @@ from geonb.mt.sites import COLUMNS, FIELD_UNIT, MISSING, Complex, Floats, Site
 
 FREQUENCY_RANGE = (1e-9, 1e9)  # Hz
 MAX_FREQUENCIES = 2_000
+FILLERS = (-999 - 999j, -9999 - 9999j)
 ELEMENTS = {"XX": (0, 0), "XY": (0, 1), "YX": (1, 0), "YY": (1, 1)}
 
 
@@ -113,6 +114,10 @@ def as_site(
     if response.is_empty:
         cause = f"station {name} has no impedance, resistivity or tipper"
         raise file.fault(None, cause, "Export it again")
+    if response.skipped is not None:
+        message = f"The file marks {words.count(int(response.skipped.sum()), 'value')} as skipped."
+        remedy = "QC proposes to reject them. Without QC they are used."
+        file.note("warning", "skipped_values", message, remedy)
     has_tipper = bool(np.isfinite(response.tipper).any())
     return Site(
         name=name,
@@ -143,7 +148,7 @@ def _blank_fillers(file: FieldFile, response: Response) -> None:
     z, tipper = response.z, response.tipper
     for values in (z, tipper):
         values[np.abs(values) < 1e-30] = 0  # such as 1e-32, the mark for a missing value mistyped
-        if (nines := (values == -999 - 999j) | (values == -9999 - 9999j)).any():
+        if (nines := (values == FILLERS[0]) | (values == FILLERS[1])).any():
             message = "Values of -999 or -9999 in both parts are treated as missing."
             file.note("info", "undeclared_missing", message, "Nothing, unless they are data.")
             values[nines] = MISSING

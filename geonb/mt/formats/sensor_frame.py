@@ -1,7 +1,11 @@
 """From the directions in which sensors point to one right-angled frame."""
 
-import numpy as np
+from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
+from geonb.display import words
 from geonb.mt.formats.field_file import FieldFile
 from geonb.mt.sites import Floats
 
@@ -31,3 +35,19 @@ def frame_matrices(file: FieldFile, magnetic: Pair, electric: Pair | None) -> tu
             file.note("info", "frame_from_sensors", message, "Nothing, if their azimuths are true.")
         matrices.append(directions)
     return np.linalg.inv(matrices[0]), matrices[1]
+
+
+def turned(left: Floats, values: NDArray[Any], right: Floats) -> NDArray[Any]:
+    """left @ values @ right at each frequency. A NaN spoils only the elements that it enters."""
+    known = np.isfinite(values)
+    spoilt = (np.abs(left) > 1e-12) @ ~known @ (np.abs(right) > 1e-12)
+    return np.where(spoilt, np.nan, left @ np.where(known, values, 0) @ right)
+
+
+def note_losses(file: FieldFile, before: NDArray[Any], after: NDArray[Any]) -> None:
+    if lost := int((np.isfinite(before) & ~np.isfinite(after)).sum()):
+        message = (
+            f"{words.count(lost, 'value')} cannot be turned to the frame of Hx, for lack of the "
+            "other elements, and count as missing."
+        )
+        file.note("warning", "not_turned", message, "Export the whole tensor, or in one frame.")

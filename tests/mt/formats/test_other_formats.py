@@ -14,6 +14,7 @@ from numpy.testing import assert_allclose
 import geonb
 from geonb.errors import FormatError
 from geonb.mt.editing import apply_edits
+from geonb.mt.formats.edi_writer import write_edi
 from geonb.mt.qc import check_survey
 from geonb.mt.reading import read_sites
 from geonb.mt.sites import FIELD_UNIT
@@ -198,7 +199,33 @@ def test_j_modes_and_several_stations():
     assert [(site.name, site.latitude) for site in sites] == [("P1", -12.5), ("002", 1.5)]
 
 
+def test_j_names_azimuths_and_a_second_station_with_no_place():
+    blocks = J_RESISTIVITY.partition("P1  30")[2]
+    sites = read("rho.j", ("P1  30", "Site 11"), text=J_RESISTIVITY + "SAV-01" + blocks)
+    assert [(site.name, site.latitude) for site in sites] == [("Site 11", -12.5), ("SAV-01", None)]
+    assert read("rho.j", text="kb1 -30" + blocks)[0].rotation[0] == -30
+    assert read("rho.j", ("30.0", "30 deg"))[0].rotation[0] == 30
+    assert "assumed_units" in codes(read("z.j", text="P1\n" + J_IMPEDANCE))
+    assert "unreadable_angle" in codes(read("p.zmm", ("10.00", "*****")))
+
+
+def test_an_avg_file_that_went_through_a_spreadsheet():
+    lines = [line + "," * (6 - line.count(",")) for line in KEYWORDS.splitlines()]
+    assert_known(read("new.avg", text="\n".join(lines))[0])
+
+
+def test_a_gap_spoils_only_what_it_enters_when_sensors_are_turned():
+    azimuths = {"Hx": 0, "Hy": 90, "Ex": 0, "Ey": 95}
+    sensors = "".join(f'<S name="{n}" orientation="{a}"/>' for n, a in azimuths.items())
+    layout = ("<Data", f"<SiteLayout><C>{sensors}</C></SiteLayout><Data")
+    sites = read("p.xml", ("orthogonal", "sitelayout"), layout)  # it has no Zxx, which Zyx needs
+    assert_allclose(sites[0].rho[:, 0, 1], 100)
+    assert sites[0].components == ["xy"] and "not_turned" in codes(sites)
+
+
 def test_xml_declarations_are_honoured():
+    assert np.isnan(read("p.xml", ("50 50", "-999 -999"))[0].z[0, 0, 1])
+    assert_allclose(read("p.xml", ("exp(+", "exp(−"))[0].phase[:, 0, 1], -45)
     assert_allclose(read("p.xml", ("exp(+", "exp(-"))[0].phase[:, 0, 1], -45)
     assert read("p.xml", ("[mV/km]/[nT]", "Ohm"))[0].z[0, 0, 1] == 50 + 50j
     assert read("p.xml", ("[mV/km]/[nT]", "[V/m]/[T]"))[0].rho[0, 0, 1] == pytest.approx(1e-4)
@@ -259,6 +286,9 @@ def test_what_a_file_skips_is_kept_and_qc_proposes_to_reject_it(name, change):
     (row,) = [row for row in report.edits if row.origin == "qc:skipped_in_file"]
     assert (row.component, row.low, row.high) == ("xy", 0.1, 0.1)
     assert np.isnan(apply_edits(sites, report.edits)[0].z[:, 0, 1]).tolist() == [True, False]
+    assert "skipped_values" in codes(sites) and sites.fingerprints() != read(name).fingerprints()
+    write_edi(sites[0], "copy.edi")
+    assert np.isnan(read_sites("copy.edi")[0].z[:, 0, 1]).tolist() == [True, False]
     assert sites[0].interpolate([5, 2.5]).skips("xy").tolist() == [True, False]
 
 
