@@ -9,7 +9,8 @@ from pathlib import Path
 
 from geonb.display import words
 from geonb.earth.findings import Finding, Severity
-from geonb.earth.positions import Place, in_degrees
+from geonb.earth.grids import in_degrees
+from geonb.earth.positions import Place
 from geonb.mt.formats.field_file import finite
 from geonb.mt.sites import Site
 

@@ -172,8 +172,9 @@ class Gate:
             if not cover["allow_variations"] or cover["inputs"] != subject["inputs"]:
                 continue
             as_approved = cover["request"] | cover["modifications"]
-            # Words that repeat what was modified away may be asking for it back.
-            alike = [as_approved] if self.plan.request_key else [as_approved, cover["request"]]
+            # Other words that repeat what was modified away may be asking for it back.
+            other_words = self.plan.request_key not in (None, cover.get("request_key"))
+            alike = [as_approved] if other_words else [as_approved, cover["request"]]
             if fixed(subject["request"]) not in map(fixed, alike):
                 continue
             changes = _still_wanted(cover["modifications"], cover["request"], subject["request"])

@@ -30,6 +30,11 @@ def test_other_words_share_an_approval_that_changed_nothing(line):
     assert geonb.ask("1D inversion, 5% floor", line).run_dir == first.run_dir
 
 
+def test_the_same_words_with_a_solver_option_are_a_variation(line):
+    geonb.ask(FIRST, line).pending.approve(error_floor=0.12, allow_variations=True)
+    assert geonb.ask(FIRST, line, max_iterations=9).decisions[0]["covered_by"]
+
+
 def test_again_reopens_a_modified_card(line):
     first = geonb.ask("invert", line).pending.approve(error_floor=0.12)
     assert "error floor of 12%" in geonb.ask("again", line, after=first).pending.proposal.headline

@@ -8,7 +8,8 @@ from click.testing import CliRunner
 
 import geonb
 from geonb.cli import main
-from geonb.earth.positions import Place, in_degrees, read_places
+from geonb.earth.grids import in_degrees
+from geonb.earth.positions import Place, read_places
 from geonb.errors import FormatError, GeonbError
 from geonb.mt.reading import read_sites, survey_files, with_positions
 

@@ -10,7 +10,8 @@ from pydantic import BeforeValidator
 
 from geonb.display.words import count, number
 from geonb.earth.findings import Finding, findings_table
-from geonb.earth.positions import coordinate_system, place_rows, read_places
+from geonb.earth.grids import coordinate_system
+from geonb.earth.positions import place_rows, read_places
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_bytes
 from geonb.files.documents import Json

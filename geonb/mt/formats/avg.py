@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from geonb.earth.findings import Finding
-from geonb.earth.positions import FOOT
+from geonb.earth.position_headings import FOOT
 from geonb.mt.formats.field_file import CUT_SHORT, FieldFile, finite, words_of
 from geonb.mt.formats.response import Estimates, as_site, from_resistivity, tidy, unfold_yx
 from geonb.mt.sites import MISSING, Site

@@ -4,7 +4,7 @@ import math
 import re
 from dataclasses import dataclass, field
 
-from geonb.earth.positions import FOOT
+from geonb.earth.position_headings import FOOT
 from geonb.mt.formats.edi_blocks import Block, EdiFile
 from geonb.mt.formats.field_file import Position, finite, number
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from geonb.display import words
 from geonb.earth.findings import Finding
-from geonb.earth.positions import FOOT
+from geonb.earth.position_headings import FOOT
 from geonb.files.text import read_text
 from geonb.mt.formats.field_file import CUT_SHORT, FieldFile, finite, words_of
 from geonb.mt.formats.response import FILLERS, Estimates, Response, as_site, conjugate, tidy
