@@ -11,10 +11,10 @@ from geonb.workflow.registry import Workflow
 from geonb.workflow.result import AgentResult
 
 
-def inherited(earlier: AgentResult, workflow: Workflow) -> Json:
+def inherited(earlier: AgentResult, workflow: Workflow, source: Any) -> Json:
     """The settings of an earlier result, as approved, that this workflow takes too."""
     taken = workflow.settings_model().model_fields
-    return {name: value for name, value in _in_force(earlier, earlier).items() if name in taken}
+    return {name: value for name, value in _in_force(earlier, source).items() if name in taken}
 
 
 def standing(after: AgentResult, workflow: Workflow, source: Any) -> Json:
@@ -38,8 +38,7 @@ def followed_up(
     after: AgentResult, workflow: Workflow, source: Any, stated: Json, cleared: Collection[str]
 ) -> Json:
     """The parent's settings with the stated ones."""
-    fields = workflow.settings_model().model_fields
-    before = {name: value for name, value in _in_force(after, source).items() if name in fields}
+    fields, before = workflow.settings_model().model_fields, inherited(after, workflow, source)
     before |= {name: fields[name].default for name in cleared if name in before}
     if left_out := before.get("exclude_stations"):
         still = [name for name in left_out if name not in stated.get("stations", ())]

@@ -126,7 +126,7 @@ def available(name: str) -> Workflow:
 def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
     notes = list(call.notes)
     if isinstance(source, AgentResult) and not workflow.takes_result:
-        settings, earlier = inherited(source, workflow) | settings, source.plan
+        settings, earlier = inherited(source, workflow, source) | settings, source.plan
         if earlier and earlier.on_disk and _unchanged(earlier):
             source = earlier.source
         else:

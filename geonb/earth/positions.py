@@ -51,6 +51,11 @@ def degrees(text: str, hemispheres: str) -> float | None:
     return sign * (whole + minutes / 60 + seconds / 3600)
 
 
+def is_elevation(metres: float) -> bool:
+    """Whether it is a height on earth, and not a mark for a missing one."""
+    return abs(metres) < _MOST_ELEVATION and metres not in (-999, -9999)
+
+
 def read_places(source: Any) -> list[Place]:
     """The rows of a file, a DataFrame or a list of dicts. Other columns are ignored."""
     if isinstance(source, str | os.PathLike):
@@ -128,6 +133,6 @@ def _place(row: Row, columns: dict[str, str]) -> Place | None:
         values |= dict.fromkeys(pair if count < 2 else ())
     if values["elevation"] is not None:
         values["elevation"] *= metres_per_unit(columns["elevation"])
-        if values["elevation"] in (-999, -9999) or abs(values["elevation"]) > _MOST_ELEVATION:
+        if not is_elevation(values["elevation"]):
             raise row.error("the elevation is not a real one", "Leave it empty if it is unknown")
     return Place(station, **values)

@@ -58,7 +58,6 @@ class EdiFile(FieldFile):
 
     def __init__(self, path: Path, text: str) -> None:
         super().__init__(path)
-        self.empty = 1e32  # the number that marks a missing value
         self.blocks = self._split(text)
         self.ended = bool(self.blocks) and self.blocks[-1].name == "END"
 

@@ -55,13 +55,18 @@ class Header:
                 return finite(block.options.get("AZM")) or 0.0
         return 0.0
 
-    def metres(self, text: str | None, block: Block) -> float | None:
-        """A length in the units that `block`, or else >HEAD, declares."""
-        written = re.fullmatch(r"(.*?) ?(m|ft|feet)?", (text or "").lower()[:40], re.S)
-        if not written or (length := finite(written[1])) is None:
-            return None
-        units = written[2] or block.options.get("UNITS") or self.head.options.get("UNITS", "")
-        return length * FOOT if units.lower() in ("ft", "feet") else length
+    def length(self, text: str | None, block: Block) -> tuple[str, float]:
+        """A length's number, and its unit in m: its own, or that of `block`, or else of >HEAD."""
+        written = (text or "").lower()[:40]
+        bare = re.sub(r" ?(m|ft|feet)$", "", written)
+        units = written.removeprefix(bare).strip() or block.options.get("UNITS")
+        units = units or self.head.options.get("UNITS", "")
+        return bare, FOOT if units.lower() in ("ft", "feet") else 1.0
+
+    def metres(self, text: str | None, block: Block) -> float:
+        """A length in m, or 0 if it is absent or odd."""
+        bare, unit = self.length(text, block)
+        return (finite(bare) or 0.0) * unit
 
 
 def read_position(edi: EdiFile, header: Header) -> Position | None:
@@ -91,13 +96,9 @@ def _own_lines(info: Block) -> dict[str, str]:
 def read_elevation(edi: EdiFile, header: Header, located: bool) -> float | None:
     """Elevation in m. Zero beside a placeholder position is a placeholder too."""
     for block, key in ((header.head, "ELEV"), (header.layout, "REFELEV")):
-        if not (text := block.options.get(key)):
-            continue
-        elevation = header.metres(text, block)
-        if elevation is not None and elevation != edi.empty and abs(elevation) < 12_000:
+        bare, unit = header.length(block.options.get(key), block)
+        if (elevation := edi.elevation(bare, True, unit)) is not None:
             return elevation if elevation or located else None
-        message = f"{key}={text[:30]!r} is not an elevation, and is not used."
-        edi.note("info", "unreadable_elevation", message, "Write it in metres.")
     return None
 
 
@@ -107,7 +108,7 @@ def offset_position(header: Header, section: Block, origin: Position) -> Positio
 
     dipole = header.sensor(section.options.get("EX", ""))
     north, east = (
-        sum(header.metres(dipole.get(key), header.layout) or 0.0 for key in ends) / 2
+        sum(header.metres(dipole.get(key), header.layout) for key in ends) / 2
         for ends in (("X", "X2"), ("Y", "Y2"))
     )
     azimuth, distance = math.degrees(math.atan2(east, north)), math.hypot(north, east)

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 
 from geonb.earth.findings import Finding, Severity
-from geonb.earth.positions import degrees
+from geonb.earth.positions import degrees, is_elevation
 from geonb.errors import FormatError
 from geonb.files.text import read_text
 
@@ -23,6 +23,7 @@ class FieldFile:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.findings: list[Finding] = []
+        self.empty = 1e32  # the number that marks a missing value
 
     def note(self, severity: Severity, code: str, message: str, remedy: str) -> None:
         finding = Finding(severity, code, self.path.name, message, remedy)
@@ -82,7 +83,11 @@ class FieldFile:
         """Elevation in m. Zero beside no position is a placeholder."""
         if not text:
             return None
-        if (value := finite(text)) is not None and value != -999 and abs(value * unit) < 12_000:
+        if (
+            (value := finite(text)) is not None
+            and value != self.empty
+            and is_elevation(value * unit)
+        ):
             return value * unit if value or located else None
         message = f"{text[:30]!r} is not an elevation, and is not used."
         self.note("info", "unreadable_elevation", message, "Write it in metres.")
