@@ -90,7 +90,7 @@ def answer(
     if after is not None and workflow in workflows():
         stated = followed_up(after, workflows()[workflow], source, stated, reading.cleared)
         call = replace(call, standing=standing(after, workflows()[workflow], source))
-    steps = [step.name for step in workflows()[workflow].steps] if workflow in workflows() else []
+    steps = workflows()[workflow].skippable if workflow in workflows() else []
     skipped = [*call.exclude_steps, *(name for name in reading.exclude_steps if name in steps)]
     if after is not None and after.plan and after.plan.workflow == workflow:
         skipped += after.plan.exclude_steps

@@ -3,10 +3,12 @@
 Stored runs refer to those names: when code moves, change the target and keep the name.
 """
 
+from dataclasses import replace
+
 from geonb.agents.wording import WORDING
 from geonb.workflow.registry import Catalogue, StepSpec, Workflow
 
-_REPORT = StepSpec(
+REPORT = StepSpec(
     "report",
     "geonb.agents.report:ReportAgent",
     "Write the report",
@@ -14,10 +16,16 @@ _REPORT = StepSpec(
     required=False,
     skippable=True,
 )
-_LOAD = StepSpec(
+LOAD = StepSpec(
     "load", "geonb.agents.mt.loading:MTLoaderAgent", "Read the files", {"path": "source"}
 )
-_QC_AGENT = "geonb.agents.mt.quality:DataQCAgent"
+QC = StepSpec(
+    "qc", "geonb.agents.mt.quality:DataQCAgent", "Check the data", {"sites": "load.sites"}
+)
+# A later step applies these settings, and a gate can modify them, so QC sees the data as read.
+PRIOR_QC = replace(
+    QC, skippable=True, without=("edits", "period_range", "frequency_range", "exclude_stations")
+)
 
 CORE = Catalogue(
     workflows=(
@@ -46,6 +54,7 @@ CORE = Catalogue(
         "finding": "geonb.earth.findings:Finding",
         "line": "geonb.earth.line:Line",
         "section": "geonb.earth.section:Section",
+        "grid_section": "geonb.earth.grid_section:GridSection",
         "section_plot": "geonb.earth.section_plot:section_figure",
     },
 )
@@ -56,7 +65,7 @@ MT = Catalogue(
             "qc",
             "Quality control",
             "Check MT soundings, give each flagged datum a reason, and propose edits.",
-            (_LOAD, StepSpec("qc", _QC_AGENT, "Check the data", {"sites": "load.sites"}), _REPORT),
+            (LOAD, QC, REPORT),
             WORDING["qc"],
         ),
         Workflow(
@@ -64,16 +73,8 @@ MT = Catalogue(
             "1D MT inversion",
             "Check MT soundings, then invert each for a smooth layered earth.",
             (
-                _LOAD,
-                StepSpec(
-                    "qc",
-                    _QC_AGENT,
-                    "Check the data",
-                    {"sites": "load.sites"},
-                    skippable=True,
-                    # Both can still be modified at the gate, so QC sees all the data as read.
-                    without=("edits", "period_range", "exclude_stations"),
-                ),
+                LOAD,
+                PRIOR_QC,
                 StepSpec(
                     "invert",
                     "geonb.agents.mt.inversion:Inv1DAgent",
@@ -81,7 +82,7 @@ MT = Catalogue(
                     {"sites": "load.sites", "proposed_edits": "qc.edits"},
                     settles=("qc",),
                 ),
-                _REPORT,
+                REPORT,
             ),
             WORDING["invert_1d"],
         ),

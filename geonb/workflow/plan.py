@@ -138,13 +138,15 @@ def make_plan(
 ) -> Plan:
     """Validate a request. A preview passes `read_inputs=False`, and touches no data."""
     model = workflow.settings_model()
+    for name in set(exclude_steps) & workflow.switches.keys():
+        settings = _switched_off(name, workflow.switches[name], settings)
     requested = {
         name: value
         for name, value in canonical(model, settings).items()
         # Saying "none" of what is none by default asks for nothing.
         if value is not None or model.model_fields[name].default is not None
     }
-    skippable = [step.name for step in workflow.steps if step.skippable]
+    skippable = workflow.skippable
     for name in exclude_steps:
         if name not in skippable:
             remedy = suggest(name, skippable) if skippable else "It has no step that can be skipped"
@@ -164,9 +166,18 @@ def make_plan(
         label,
         fingerprints(workflow, source) if read_inputs else {},
         requested,
-        tuple(sorted(set(exclude_steps))),
+        tuple(sorted(set(exclude_steps) & {step.name for step in workflow.steps})),
         _paths([output_dir])[0] if output_dir else None,
     )
+
+
+def _switched_off(name: str, switch: Mapping[str, Any], settings: Mapping[str, Any]) -> Json:
+    for key, value in switch.items():
+        if settings.get(key, value) != value:
+            raise SettingsError(
+                f"{name} is to be skipped, but {key} is set too", "Leave out one of the two"
+            )
+    return {**settings, **switch}
 
 
 def fingerprints(workflow: Workflow, source: Any) -> dict[str, str]:

@@ -22,7 +22,8 @@ class StepSpec:
     name: str
     agent: str  # "module:Class"
     description: str
-    needs: Mapping[str, str] = field(default_factory=dict)  # input: "source", "*" or "step.key"
+    # By input: "source", "*" or "step.key". "a.key|b.key" falls back on b when a is skipped.
+    needs: Mapping[str, str] = field(default_factory=dict)
     required: bool = True  # whether its failure ends the run
     skippable: bool = False  # whether `exclude_steps` may leave it out
     without: tuple[str, ...] = ()  # settings of the workflow that this step is not given
@@ -42,6 +43,13 @@ class Workflow:
     description: str
     steps: tuple[StepSpec, ...]
     wording: Wording | None = None
+    # Work done inside a step that `exclude_steps` can name too, with the settings that drop it.
+    switches: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def skippable(self) -> list[str]:
+        """What `exclude_steps` may name."""
+        return list(dict.fromkeys([*(s.name for s in self.steps if s.skippable), *self.switches]))
 
     @property
     def takes_result(self) -> bool:

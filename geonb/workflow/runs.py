@@ -55,12 +55,15 @@ def chain_of(plan: Plan) -> AgentCoordinator:
 
 def _inputs(plan: Plan, spec: StepSpec, results: dict[str, AgentResult]) -> dict[str, Any]:
     inputs = plan.settings_of(spec)
-    for name, origin in spec.needs.items():
-        step, _, key = origin.partition(".")
-        if origin in ("source", "*"):
-            inputs[name] = plan.source if origin == "source" else results
-        elif step not in plan.exclude_steps:
-            inputs[name] = results[step][key]
+    for name, origins in spec.needs.items():
+        if origins in ("source", "*"):
+            inputs[name] = plan.source if origins == "source" else results
+            continue
+        for origin in origins.split("|"):
+            step, _, key = origin.partition(".")
+            if step not in plan.exclude_steps:
+                inputs[name] = results[step][key]
+                break
     return inputs
 
 

@@ -38,6 +38,9 @@ class DataSettings(Settings):
         "The shortest and longest period to use; none is an open end.",
         unit="s",
     )
+    frequency_range: Range = setting(
+        None, "Frequency range", "The same limit as frequencies, the lowest first.", unit="Hz"
+    )
     exclude_stations: Names = setting(
         (), "Leave out stations", "Reject these stations: names or glob patterns."
     )
@@ -47,6 +50,19 @@ class DataSettings(Settings):
         "An edits table (CSV). With an origin column, as in those that geonb writes, it replaces "
         "QC's proposals; without, it adds to them.",
     )
+
+    @property
+    def band(self) -> tuple[float | None, float | None] | None:
+        """The periods in s that lie within both ranges; None if neither is set."""
+        if self.frequency_range is None:
+            return self.period_range
+        longest, shortest = (end and 1 / end for end in self.frequency_range)
+        low, high = self.period_range or (None, None)
+        low = max(filter(None, (low, shortest)), default=None)
+        high = min(filter(None, (high, longest)), default=None)
+        if low and high and low > high:
+            raise SettingsError("period_range and frequency_range do not overlap", "Give only one")
+        return low, high
 
 
 def edits_in_force(

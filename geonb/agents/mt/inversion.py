@@ -155,7 +155,7 @@ def _job(
     curves = partial(
         soundings_for,
         error_floor=settings.error_floor,
-        period_range=settings.period_range or (None, None),
+        period_range=settings.band or (None, None),
         original=corrected,
     )
     every = curves(edited, component=settings.component)

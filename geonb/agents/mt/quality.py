@@ -54,7 +54,7 @@ class DataQCAgent(DeclaredAgent):
         given, set_aside = edits_in_force(as_read, None, settings)
         sites = apply_edits(as_read, given)
         sites = sites.drop(whole_rejections(sites, given))
-        sites = sites.select(period_range=settings.period_range)
+        sites = sites.select(period_range=settings.band)
         limits = settings.model_dump(exclude=set(DataSettings.model_fields))
         report = check_survey(sites, **limits)
         findings = [*sites.findings, *report.findings]

@@ -1,0 +1,1 @@
+"""Agents that analyse, correct and export MT soundings."""

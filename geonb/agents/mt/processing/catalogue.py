@@ -1,0 +1,5 @@
+"""The workflows of this folder, and the names under which their types and plots are stored."""
+
+from geonb.workflow.registry import Catalogue
+
+CATALOGUE = Catalogue()
