@@ -55,6 +55,8 @@ CORE = Catalogue(
         "line": "geonb.earth.line:Line",
         "section": "geonb.earth.section:Section",
         "grid_section": "geonb.earth.grid_section:GridSection",
+        "mesh": "geonb.earth.mesh:Mesh",
+        "comparison_sheet": "geonb.earth.comparison_plot:comparison_sheet",
         "section_plot": "geonb.earth.section_plot:section_figure",
     },
 )

@@ -2,8 +2,9 @@
 
 import signal
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import BrokenExecutor, Executor, Future, ThreadPoolExecutor, as_completed
+from contextlib import contextmanager
 from functools import lru_cache
 from typing import Any, TypeVar
 
@@ -38,7 +39,7 @@ def map_tasks(
     """
     tasks = list(items)
     report = progress or (lambda done, total: None)
-    with _libraries(len(sys.modules)).limit(limits=1):
+    with one_blas_thread():
         if executor is not None:
             return _spread(function, tasks, executor, report)
         results = []
@@ -57,6 +58,25 @@ def local_executor(workers: int | None = None) -> Executor:
     if workers is not None and workers < 1:
         raise GeonbError(f"There cannot be {workers} workers", "Ask for one or more")
     return _LocalExecutor(workers or AGENT_CONFIG.workers)
+
+
+def thread_count() -> int:
+    """`AGENT_CONFIG.workers`, else the cores that this process may use."""
+    import loky
+
+    return int(AGENT_CONFIG.workers or loky.cpu_count())
+
+
+def thread_executor() -> ThreadPoolExecutor:
+    """Threads, for tasks that share large arrays and spend their time in NumPy."""
+    return ThreadPoolExecutor(thread_count())
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """Keep the last digits of sums from depending on the number of cores."""
+    with _libraries(len(sys.modules)).limit(limits=1):
+        yield
 
 
 class _LocalExecutor(Executor):
@@ -89,7 +109,7 @@ def _libraries(modules_imported: int) -> ThreadpoolController:
 
 
 def _on_one_thread(function: Callable[[Item], Result], item: Item) -> Result:
-    with _libraries(len(sys.modules)).limit(limits=1):
+    with one_blas_thread():
         return function(item)
 
 

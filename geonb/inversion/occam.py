@@ -1,17 +1,28 @@
 """Occam's inversion (Constable, Parker and Constable 1987): the smoothest model that fits.
 
 The weight is chosen on the linearised problem, where trying one costs no forward response,
-and the true response then accepts or damps the step. Nothing is random or timed, and the
+and the true response then accepts or damps the step. Nothing is left to chance or timed, and the
 weight is interpolated, not picked from a list, so results vary smoothly with the data.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from geonb.inversion.problem import Floats, InversionError, Iteration, Problem, Solution, Stop
+from geonb.inversion.bounds import Bounds
+from geonb.inversion.problem import (
+    Floats,
+    InversionError,
+    Iteration,
+    Problem,
+    Solution,
+    Stop,
+    scaled,
+)
 from geonb.inversion.step import ModelSpaceStep
+from geonb.inversion.subspace import Subspaces
 
 _AIM = 0.997  # of the target RMS, so that the iterations land below the target and not on it
 _CLOSE = 0.99  # an RMS from this share of the target up to the target has arrived
@@ -45,6 +56,7 @@ def solve(
     target_rms: float = 1.0,
     max_iterations: int = 30,
     weight: float | None = None,
+    bounds: Bounds | None = None,
     progress: Callable[[Iteration], None] | None = None,
 ) -> Solution:
     """The smoothest model with an RMS misfit of `target_rms` or just below.
@@ -55,6 +67,8 @@ def solve(
     """
     if not (target_rms > 0 and max_iterations >= 1 and (weight is None or 0 < weight < np.inf)):
         raise ValueError("The target, the iteration limit and any weight must be positive.")
+    if bounds:
+        problem, start = bounds.wrap(problem), bounds.free(start)
     search = _Search(problem, start, max_iterations, progress)
     if weight is not None:
         stop, best = search.settle(weight), search.states[-1]
@@ -68,7 +82,8 @@ def solve(
             stop, best = "target", search.smoothest_within(target_rms)
     fitted = best.rms <= target_rms
     history = tuple(search.history)
-    return Solution(best.model, best.predicted, best.rms, best.weight, fitted, stop, history)
+    model = bounds.bounded(best.model) if bounds else best.model
+    return Solution(model, best.predicted, best.rms, best.weight, fitted, stop, history)
 
 
 class _Search:
@@ -82,7 +97,6 @@ class _Search:
         progress: Callable[[Iteration], None] | None,
     ) -> None:
         self.problem, self.max_iterations, self.progress = problem, max_iterations, progress
-        self.penalty = problem.penalty
         self.damping = 0.0
         first = self._evaluate(np.asarray(start, dtype=float), np.nan)
         if not np.isfinite(first.rms):
@@ -138,8 +152,18 @@ class _Search:
 
     def _linearise(self) -> ModelSpaceStep:
         state = self.states[-1]
-        jacobian = self.problem.jacobian(state.model) / self.problem.error[:, None]
-        return ModelSpaceStep(jacobian, state.residual, self.penalty, state.model)
+        jacobian = scaled(self.problem.jacobian(state.model), 1 / self.problem.error)
+        if isinstance(jacobian, np.ndarray):
+            return ModelSpaceStep(jacobian, state.residual, self._penalty, state.model)
+        return self._subspaces.step(jacobian, state.residual, state.model)
+
+    @cached_property
+    def _penalty(self) -> Floats:
+        return self.problem.penalty
+
+    @cached_property
+    def _subspaces(self) -> Subspaces:
+        return Subspaces(self.problem.roughness, self.problem.data.size)
 
     def _advance(self, step: ModelSpaceStep, weight: float) -> _State | None:
         """Take the least damped step that lowers the objective; None if there is none."""

@@ -11,6 +11,9 @@ from geonb.errors import GeonbError
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
+    from scipy.sparse.linalg import LinearOperator
+
+    Operator = LinearOperator[np.float64]
 
 Floats = NDArray[np.float64]
 Stop = Literal["target", "smoothest", "out_of_reach", "settled", "iteration_limit"]
@@ -32,11 +35,12 @@ class Problem:
     """Minimise Σ((data - response(m)) / error)² + weight × |roughness @ m|² over models m.
 
     Parameters should be natural logarithms, or otherwise vary by about one: the solver's
-    least weight and its test of a settled model assume that scale.
+    least weight and its test of a settled model assume that scale. A problem with more than a
+    few hundred parameters should give its Jacobian as a LinearOperator.
     """
 
     response: Callable[[Floats], Floats]  # (parameters,) to (data,); NaN rejects a trial model
-    jacobian: Callable[[Floats], Floats]  # (parameters,) to (data, parameters)
+    jacobian: Callable[[Floats], Any]  # (parameters,) to (data, parameters)
     data: Floats
     error: Floats  # standard errors of the data
     roughness: "Floats | csr_array"  # (any, parameters)
@@ -56,6 +60,20 @@ class Problem:
         """RᵀR as a dense matrix, R being the roughness operator."""
         product: Any = self.roughness.T @ self.roughness
         return np.asarray(product if isinstance(product, np.ndarray) else product.toarray())
+
+
+def scaled(jacobian: Any, rows: Floats | float, columns: Floats | float = 1.0) -> Any:
+    """A Jacobian, as an array or an operator, with its rows and columns multiplied."""
+    if isinstance(jacobian, np.ndarray):
+        return np.reshape(rows, (-1, 1)) * jacobian * columns
+    from scipy.sparse import diags_array
+    from scipy.sparse.linalg import aslinearoperator
+
+    left, right = (
+        aslinearoperator(diags_array(factors * np.ones(size)))
+        for factors, size in zip((rows, columns), jacobian.shape, strict=True)
+    )
+    return left @ jacobian @ right
 
 
 @dataclass(frozen=True)

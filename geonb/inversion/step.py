@@ -7,17 +7,25 @@ from geonb.inversion.problem import Floats, InversionError
 
 
 class ModelSpaceStep:
-    """Gauss-Newton steps from one model, for problems with few parameters.
+    """Gauss-Newton steps from one model.
 
     With J and r the Jacobian and residual divided by the errors, and B = RᵀR, a step solves
     (JᵀJ + (weight + damping) B) Δ = Jᵀr - weight B m. Damping penalises the roughness of the
     step alone, so it changes the path to a minimum but not the minimum. One basis makes JᵀJ
     and B both diagonal, after which each weight costs one division per parameter.
 
-    The solver uses only the public members, so a decomposition in data space can stand in.
+    Given a `subspace`, the arguments are in the coordinates of its orthonormal columns.
     """
 
-    def __init__(self, jacobian: Floats, residual: Floats, penalty: Floats, model: Floats) -> None:
+    def __init__(
+        self,
+        jacobian: Floats,
+        residual: Floats,
+        penalty: Floats,
+        model: Floats,
+        subspace: Floats | None = None,
+    ) -> None:
+        self._subspace = subspace
         normal = jacobian.T @ jacobian
         # The weight at which data and roughness pull about equally.
         self.balance = float(np.trace(normal) / np.trace(penalty))
@@ -44,7 +52,8 @@ class ModelSpaceStep:
 
     def change(self, weight: float, damping: float) -> Floats:
         """What to add to the model."""
-        return self._basis @ self._amounts(weight, damping)
+        change = self._basis @ self._amounts(weight, damping)
+        return change if self._subspace is None else self._subspace @ change
 
     def gain(self, weight: float, damping: float, length: float) -> float:
         """The fall in the objective that the linearisation promises for `length` × `change`."""

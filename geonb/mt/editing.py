@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geonb.display import words
 from geonb.earth.edits import SELECTIONS, Edit, Edits
@@ -17,8 +18,10 @@ _Z = [_XX, _XY, _YX, _YY]
 # A channel stands for every element that it enters.
 COMPONENTS = {
     "xx": [_XX], "xy": [_XY], "yx": [_YX], "yy": [_YY], "tipper": [_TX, _TY],
+    "te": [], "tm": [],  # these exist only in the frame of strike: see `mode_choices`
     "ex": [_XX, _XY], "ey": [_YX, _YY], "hx": [_XX, _YX, _TX], "hy": [_XY, _YY, _TY],
 }  # fmt: skip
+MODES = ("te", "tm")
 _SCALE_RANGE = (1e-12, 1e12)
 
 
@@ -49,6 +52,8 @@ def edit_problem(sites: Sites, edit: Edit) -> str | None:
         return _unknown("station", edit.target, sites.names)
     if edit.component and edit.component not in COMPONENTS:
         return _unknown("component", edit.component, list(COMPONENTS))
+    if edit.component in MODES and edit.action not in SELECTIONS:
+        return f"{edit.component} can only be rejected or restored. Correct ex or ey instead."
     if edit.action == "scale":
         if edit.value is None or not _SCALE_RANGE[0] <= edit.value <= _SCALE_RANGE[1]:
             return "scale needs a positive value, the factor on Z, between 1e-12 and 1e12."
@@ -96,6 +101,20 @@ def edit_site(site: Site, edits: list[Edit]) -> Site:
     if site.tipper is None:
         return site
     return replace(site, tipper=values[:, 4:], tipper_error=errors[:, 4:])
+
+
+def mode_choices(site: Site, edits: Edits, mode: str) -> NDArray[np.int_]:
+    """By period: 1 where a row rejects `mode`, -1 where one restores it, and else 0."""
+    choices = np.zeros(site.frequency.size, dtype=int)
+    for edit in edits:
+        if edit.action not in SELECTIONS or edit.target not in (site.name, "*"):
+            continue
+        rows, sign = within(site.period, edit.low, edit.high), 1 - 2 * (edit.action == "restore")
+        if edit.component == mode:
+            choices[rows] = sign
+        elif not edit.component:  # a later row for every component overrules it
+            choices[rows & (choices == -sign)] = 0
+    return choices
 
 
 def _columns(edit: Edit) -> list[int]:

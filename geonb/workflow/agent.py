@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from geonb.errors import GeonbError, SettingsError, suggest
 from geonb.files.documents import Json
@@ -13,6 +13,9 @@ from geonb.settings import AGENT_CONFIG
 from geonb.workflow.declaration import Settings, validate
 from geonb.workflow.result import AgentResult, failure_from
 from geonb.workflow.shelves import deliver_result
+
+if TYPE_CHECKING:
+    from geonb.workflow.figures import ResultFigure
 
 Consequence = Literal["inversion", "model", "training", "script", "overwrite", "spending"]
 
@@ -115,6 +118,7 @@ class Proposal:
     choices: dict[str, list[str]] = field(default_factory=dict)  # for the form, by setting
     seconds: float = 0.0
     cost_usd: float = 0.0
+    figures: dict[str, "ResultFigure"] = field(default_factory=dict)  # the first leads the card
 
 
 class GatedAgent(DeclaredAgent):

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 from pydantic.fields import FieldInfo
 
 from geonb.errors import SettingsError, suggest
@@ -100,6 +100,31 @@ def _names(value: Any) -> Any:
     return value
 
 
+def _series(value: Any) -> Any:
+    if isinstance(value, str):
+        value = [_number(word) for word in re.split(r"[,;\s]+", value.strip("[]() ,"))]
+    if hasattr(value, "__len__"):
+        value = tuple(dict.fromkeys(map(_number, value)))
+        if not value:
+            raise ValueError("the list is empty")
+        return value[0] if len(value) == 1 else value
+    return value
+
+
+def between(low: float, high: float, *, required: bool = False) -> AfterValidator:
+    """The limits of each number of a `Series`."""
+
+    def check(value: Any) -> Any:
+        numbers = value if isinstance(value, tuple) else [] if value is None else [value]
+        if (required and not numbers) or not all(low <= number <= high for number in numbers):
+            raise ValueError(f"it should lie between {low:g} and {high:g}")
+        return value
+
+    return AfterValidator(check)
+
+
+Series = Annotated[float | tuple[float, ...] | None, BeforeValidator(_series)]
+"""One number, or several to compare: a list, or text with commas between them."""
 Fraction = Annotated[float, BeforeValidator(_fraction)]
 """0.05, or "5%"."""
 Range = Annotated[tuple[float | None, float | None] | None, BeforeValidator(_range)]

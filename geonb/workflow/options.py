@@ -18,7 +18,7 @@ from geonb.files.tables import csv_text
 from geonb.workflow.declaration import trait
 from geonb.workflow.registry import workflows
 
-Kind = Literal["choice", "range", "names", "table", "text", "number"]
+Kind = Literal["choice", "range", "names", "table", "text", "number", "series"]
 
 
 def kind_of(field: FieldInfo) -> Kind:
@@ -29,14 +29,21 @@ def kind_of(field: FieldInfo) -> Kind:
         return "names"
     if str in get_args(annotation):
         return "text"
+    if tuple[float, ...] in get_args(annotation):
+        return "series"
     members = [get_origin(member) for member in get_args(annotation)]
     return "range" if tuple in members else "table" if list in members else "number"
 
 
 def declared_settings(prefix: str = "") -> dict[str, FieldInfo]:
     """The settings of every workflow whose name starts with `prefix`."""
-    chosen = [flow for name, flow in workflows().items() if name.startswith(prefix)]
-    return {n: field for flow in chosen for n, field in flow.settings_model().model_fields.items()}
+    fields: dict[str, FieldInfo] = {}
+    for flow in (flow for name, flow in workflows().items() if name.startswith(prefix)):
+        for name, field in flow.settings_model().model_fields.items():
+            # Where workflows differ in their choices, an option offers the most.
+            if len(get_args(field.annotation)) >= len(get_args(fields.get(name, field).annotation)):
+                fields[name] = field
+    return fields
 
 
 def flag(name: str) -> str:
@@ -51,7 +58,7 @@ def help_of(field: FieldInfo) -> str:
 
 def setting_options(fields: dict[str, FieldInfo]) -> list[click.Parameter]:
     """One option per setting. Values stay text here, and the settings model judges them."""
-    shapes = {"range": "MIN MAX", "names": "A,B,…", "table": "CSV"}
+    shapes = {"range": "MIN MAX", "names": "A,B,…", "table": "CSV", "series": "N[,N…]"}
     return [
         click.Option(
             [flag(name)],
@@ -81,12 +88,14 @@ DIM_OPTION = click.Option(["--dim"], metavar="1|2|3", help="Dimension of the mod
 def normalise(words: Sequence[str], fields: dict[str, FieldInfo]) -> list[str]:
     """Accept `--error_floor` too, and join the two ends of a range into one word."""
     ranges = {flag(name) for name, field in fields.items() if kind_of(field) == "range"}
+    series = {flag(name) for name, field in fields.items() if kind_of(field) == "series"}
     joined: list[str] = []
     for word in words:
         lone_end = (
             len(joined) > 1 and joined[-2] in ranges and not re.search(r"[,:\s].", joined[-1])
         )
-        if lone_end and not word.startswith("--"):
+        in_series = len(joined) > 1 and joined[-2] in series and joined[-1].endswith(",")
+        if (lone_end or in_series) and not word.startswith("--"):
             joined[-1] = f"{joined[-1].rstrip(',')} {word}"
         elif word.startswith("--"):
             name, equals, value = word.partition("=")
@@ -111,6 +120,8 @@ def typed(value: Any, field: FieldInfo, workspace: Path) -> str:
             return " ".join("none" if end is None else _exact(end) for end in value)
         case "names":
             return ",".join(value)
+        case "series" if isinstance(value, list | tuple):
+            return ",".join(map(_exact, value))
         case "table":
             return shown_path(_table_file(value, workspace / "edits"))
     return _exact(value)

@@ -40,6 +40,14 @@ def listening(listener: Callable[[str, float | None], None]) -> Iterator[None]:
 
 
 @contextmanager
+def as_part(label: str, index: int, total: int) -> Iterator[None]:
+    """Report the block's progress as that of one of `total` equal parts of the step."""
+    whole = _listener.get() or (lambda message, fraction: None)
+    with listening(lambda text, share: whole(f"{label}: {text}", (index + (share or 0)) / total)):
+        yield
+
+
+@contextmanager
 def terminal_progress() -> Iterator[Observer]:
     """An observer that draws a bar on standard error, if that is a terminal."""
     from tqdm import tqdm

@@ -1,0 +1,96 @@
+"""A model as a table of layers and rectangles, for a forward model or the start of an inversion."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from geonb.earth.line import Floats
+from geonb.errors import FormatError, GeonbError
+from geonb.files.documents import Json
+from geonb.files.tables import Row, csv_text, find_table, parse_table
+from geonb.files.text import read_text
+
+SIDES = ("left", "right", "top", "base")
+MOST_BLOCKS = 50_000
+_PLAUSIBLE = (1e-4, 1e8)  # Ω·m
+_LABELS = ("name", "unit", "note", "comment")
+
+
+def read_blocks(source: Any) -> list[Json]:
+    """Rows of `resistivity` (Ω·m) and SIDES (m; None is an open side). A later row covers earlier.
+
+    `source` is a CSV file, a DataFrame, a list of dicts, or a model or result of geonb's. Layers
+    may give `thickness` in place of top and base.
+    """
+    if hasattr(source, "status") and "model" in source:
+        source = source["model"]
+    if hasattr(source, "to_xarray") and not isinstance(source, pd.DataFrame):
+        source = source.to_frame().assign(version=None)
+    if isinstance(source, list | tuple) and all(isinstance(row, dict) for row in source):
+        source = pd.DataFrame(list(source))
+    if isinstance(source, pd.DataFrame):
+        return _parse(csv_text(source.replace([np.inf, -np.inf], np.nan)), Path("model"))
+    if not isinstance(source, str | Path):
+        raise GeonbError(f"A model cannot be a {type(source).__name__}", "Give a CSV file or table")
+    return _parse(read_text(Path(source)), Path(source))
+
+
+def paint(blocks: list[Json], distance: ArrayLike, depth: ArrayLike) -> Floats:
+    """Resistivity, (depths, distances), at rising coordinates. NaN where no block lies."""
+    along, down = np.asarray(distance, dtype=float), np.asarray(depth, dtype=float)
+    values = np.full((down.size, along.size), np.nan)
+    for block in blocks:
+        rows = _span(down, block["top"], block["base"])
+        values[rows, _span(along, block["left"], block["right"])] = block["resistivity"]
+    return values
+
+
+def _span(places: Floats, low: float | None, high: float | None) -> slice:
+    return slice(*(None if end is None else int(places.searchsorted(end)) for end in (low, high)))
+
+
+def _parse(text: str, path: Path) -> list[Json]:
+    saved = find_table(text, path, {"resistivity", "top", "depth", "version"}.issubset)
+    header, rows = (
+        (saved.header, [row for row in saved.rows if row.text("resistivity")])
+        if saved
+        else parse_table(text, path, ["resistivity"], [*SIDES, "thickness", *_LABELS])
+    )
+    if not 0 < len(rows) <= MOST_BLOCKS:
+        cause = f"the model has {len(rows):,} rows"
+        raise FormatError(path, None, cause, f"Give from 1 to {MOST_BLOCKS:,}")
+    if "thickness" in header and not {"top", "base"}.isdisjoint(header):
+        raise FormatError(path, None, "it has thickness and also depths", "Keep one of the two")
+    blocks = [_block(row) for row in rows]
+    if "thickness" in header:
+        _stack(blocks, rows)
+    return blocks
+
+
+def _block(row: Row) -> Json:
+    block = {name: row.number(name) for name in ("resistivity", *SIDES)}
+    if not _PLAUSIBLE[0] <= (block["resistivity"] or 0) <= _PLAUSIBLE[1]:
+        remedy = "Give it in Ω·m, from {:g} to {:g}".format(*_PLAUSIBLE)
+        raise row.error(f"the resistivity is {row.text('resistivity') or 'missing'}", remedy)
+    for first, second in (("left", "right"), ("top", "base")):
+        low, high = block[first], block[second]
+        if low is not None and high is not None and low >= high:
+            raise row.error(f"{first} {low:g} is not less than {second} {high:g}", "Swap them")
+    if min(block["top"] or 0, block["base"] or 0) < 0:
+        raise row.error("a depth is negative", "Give depths in m below the ground")
+    return block
+
+
+def _stack(blocks: list[Json], rows: list[Row]) -> None:
+    top = 0.0
+    for block, row in zip(blocks[:-1], rows, strict=False):
+        if not (thickness := row.number("thickness") or 0) > 0:
+            raise row.error("the layer has no positive thickness", "Only the last may lack one")
+        block["top"], block["base"] = top, top + thickness
+        top += thickness
+    if rows[-1].text("thickness").lower() not in ("", "inf"):
+        raise rows[-1].error("the last layer has a thickness", "Add the half-space, without one")
+    blocks[-1]["top"] = top

@@ -1,0 +1,109 @@
+"""Responses and Jacobians at many periods, spread over threads."""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from geonb.compute.local import map_tasks
+from geonb.earth.mesh import Mesh
+from geonb.mt.forward2d.modes import (
+    Geometry,
+    TransverseElectric,
+    TransverseMagnetic,
+    air_layers,
+)
+from geonb.mt.sites import Complex, Floats
+
+COMPONENTS = ("te", "tm", "tipper")
+KEPT_FACTOR_BYTES = 400e6  # beyond this, a Jacobian factorises again
+TASK_BYTES = 40e6
+_MOST_TASK_PERIODS = 6
+_DOUBLE_JACOBIAN_BYTES = 250e6  # a larger one is held in single precision
+
+Mode = TransverseElectric | TransverseMagnetic
+
+
+def factor_bytes(mesh: Mesh) -> float:
+    """The memory that the factors of one period take, for TE, which needs most."""
+    return 16.0 * mesh.edges.size * (mesh.depths.size + air_layers(mesh).size) ** 2
+
+
+def jacobian_type(entries: float) -> type[np.floating[Any]]:
+    return np.float64 if 8 * entries <= _DOUBLE_JACOBIAN_BYTES else np.float32
+
+
+class Simulation:
+    """`components` at `stations` (m on the mesh's axis) and each `period` (s).
+
+    `executor` must run its tasks in this process. How many threads it has changes no number.
+    """
+
+    def __init__(
+        self,
+        mesh: Mesh,
+        stations: ArrayLike,
+        period: ArrayLike,
+        components: Sequence[str] = COMPONENTS,
+        executor: Executor | None = None,
+    ) -> None:
+        self.period, self.components = np.asarray(period, dtype=float), list(components)
+        self.geometry, self.executor = Geometry(mesh, np.asarray(stations, dtype=float)), executor
+        self.shape = (len(self.components), self.period.size, np.size(stations))
+        modes: list[type[Mode]] = [TransverseElectric] * (self.components != ["tm"])
+        modes += [TransverseMagnetic] * ("tm" in self.components)
+        size = int(np.clip(TASK_BYTES // factor_bytes(mesh), 1, _MOST_TASK_PERIODS))
+        chunks = np.array_split(np.arange(self.period.size), -(-self.period.size // size))
+        self._tasks = [(mode, chunk) for mode in modes for chunk in chunks]
+        self._keeps = len(modes) * self.period.size * factor_bytes(mesh) <= KEPT_FACTOR_BYTES
+        self._model, self._solved = np.empty(0), dict[int, Mode]()
+
+    def response(self, resistivity: Floats) -> Complex:
+        """ln Zxy ("te"), ln(-Zyx) ("tm") and Tzy, as (components, periods, stations).
+
+        `resistivity` is (layers, columns), in Ω·m, and impedances are in Ω.
+        """
+        values = np.empty(self.shape, dtype=complex)
+
+        def fill(task: int) -> None:
+            fields = self._fields(task)
+            for row, name in self._rows(fields):
+                values[row, self._tasks[task][1]] = fields.values[name]
+
+        self._for_each_task(fill, resistivity)
+        return values
+
+    def jacobian(self, resistivity: Floats) -> NDArray[np.floating[Any]]:
+        """∂response / ∂ln ρ, as (components, periods, stations, real or imaginary, cells)."""
+        shape = (*self.shape, 2, *resistivity.shape)
+        matrix = np.empty(shape, dtype=jacobian_type(np.prod(shape, dtype=float)))
+
+        def fill(task: int) -> None:
+            fields = self._fields(task)
+            for row, name in self._rows(fields):
+                for index, block in zip(
+                    self._tasks[task][1], fields.derivatives(name), strict=True
+                ):
+                    # Subnormal numbers would slow every later product many times over.
+                    block += 1e-20 + 1e-20j
+                    matrix[row, index, :, 0], matrix[row, index, :, 1] = block.real, block.imag
+
+        self._for_each_task(fill, resistivity)
+        return matrix.reshape(*self.shape, 2, -1)
+
+    def _for_each_task(self, work: Any, resistivity: Floats) -> None:
+        if not np.array_equal(resistivity, self._model):
+            self._model, self._solved = resistivity.copy(), {}
+        map_tasks(work, range(len(self._tasks)), executor=self.executor)
+
+    def _fields(self, task: int) -> Mode:
+        mode, chunk = self._tasks[task]
+        fields = self._solved.get(task) or mode(self.geometry, self._model, self.period[chunk])
+        if self._keeps:
+            self._solved[task] = fields
+        return fields
+
+    def _rows(self, fields: Mode) -> list[tuple[int, str]]:
+        return [(row, name) for row, name in enumerate(self.components) if name in fields.values]
