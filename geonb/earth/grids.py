@@ -41,6 +41,14 @@ def coordinate_system(name: str) -> "CRS":
     return system
 
 
+def map_system(crs: str | None, latitude: float, longitude: float) -> "CRS":
+    """`crs` if it is projected, and otherwise the WGS84 UTM zone of this place."""
+    if crs is not None and (system := coordinate_system(crs)).is_projected:
+        return system
+    zone = int((longitude + 180) % 360 // 6) + 1
+    return coordinate_system(f"UTM {zone} {'north' if latitude >= 0 else 'south'}")
+
+
 def in_degrees(
     places: Sequence[Place], crs: str | None
 ) -> tuple[list[Place], dict[str, tuple[str, str]]]:

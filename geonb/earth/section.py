@@ -2,17 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from geonb._version import __version__
+from geonb.earth.georeference import locate
 from geonb.earth.line import Floats, Line
-from geonb.errors import GeonbError, suggest
-from geonb.files.atomic import replacing
-from geonb.files.tables import write_csv
+from geonb.earth.section_export import Cells, Exported
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,13 +17,11 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
-FORMAT_VERSION = 1
-_PICTURES = (".png", ".svg", ".pdf", ".eps")
 _WIDEST_GAP, _REPEAT = 3.0, 0.1  # in usual station spacings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Section:
+class Section(Exported):
     """Columns of layers, one below each station, in the order of `stations`.
 
     Depths are in m below each station's ground. The last layer has no base. A station without a
@@ -44,6 +39,8 @@ class Section:
     depth_of_investigation: Floats  # (stations,), m
     fitted: NDArray[np.bool_]  # (stations,), whether the model meets the target misfit
     rms: float  # of all the data inverted
+    elevation: Floats | None = None  # (stations,), m; NaN where unknown
+    crs: str | None = None  # of exported eastings and northings; by default the local UTM zone
 
     file_names: ClassVar[tuple[str, ...]] = ("model.nc", "model.csv")
 
@@ -62,6 +59,10 @@ class Section:
         return f"<{self.title}: {stations}, {layers}, RMS {self.rms:.2f}>"
 
     @property
+    def is_sounding(self) -> bool:
+        return len(self.stations) == 1
+
+    @property
     def has_model(self) -> NDArray[np.bool_]:
         """Whether each station has a model."""
         return np.asarray(np.isfinite(self.resistivity[0]))
@@ -71,6 +72,11 @@ class Section:
         """The middle of each layer in m, taking the last to be as thick as the one above."""
         thickness = np.diff(self.tops)
         return self.tops + np.append(thickness, thickness[-1]) / 2
+
+    @property
+    def investigated(self) -> NDArray[np.bool_]:
+        """Whether each layer's top lies above its station's depth of investigation."""
+        return self.tops[:, None] < self.depth_of_investigation
 
     def columns(self) -> tuple[NDArray[np.intp], Floats, Floats]:
         """The stations that own a column, along the line, and where each starts and ends.
@@ -134,7 +140,7 @@ class Section:
         order, line = self.line.order, self.line
         along = "distance" if line.located and line.placed.all() else "station"
         unknown = np.full(order.size, np.nan)
-        seen = self.tops[:, None] < self.depth_of_investigation
+        seen = self.investigated
 
         def cells(values: NDArray[Any], **attributes: str) -> tuple[Any, ...]:
             return ("depth", along), values[:, order], attributes
@@ -159,14 +165,7 @@ class Section:
             "top": ("depth", self.tops, {"units": "m"}),
             "base": ("depth", np.append(self.tops[1:], np.nan), {"units": "m"}),
         }
-        attributes = {
-            "title": self.title,
-            "comment": line.note,
-            "rms": self.rms,
-            "format_version": FORMAT_VERSION,
-            "geonb_version": __version__,
-        }
-        return xr.Dataset(variables, coordinates, attributes)
+        return xr.Dataset(variables, coordinates, self.attributes())
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per layer of each station that has a model, along the line."""
@@ -177,26 +176,28 @@ class Section:
         table = table[[*place, *map(str, dataset.data_vars)]]
         return table.dropna(subset="resistivity").reset_index(drop=True)
 
-    def save(self, path: Path | str) -> None:
-        """Write NetCDF (.nc), a table (.csv) or a picture (.png, .svg, .pdf, .eps)."""
-        path = Path(path)
-        suffix = path.suffix.lower()
-        if suffix == ".csv":
-            write_csv(self.to_frame().assign(version=FORMAT_VERSION), path)
-        elif suffix == ".nc":
-            with replacing(path) as scratch:
-                self.to_xarray().to_netcdf(scratch, engine="h5netcdf")
-        elif suffix in _PICTURES:
-            from matplotlib.figure import Figure
+    def cells(self) -> Cells:
+        """The columns as the plot shows them, each passing through its own station."""
+        order, left, right = self.columns()
+        known = np.full(len(self.stations), np.nan) if self.elevation is None else self.elevation
+        ground = np.tile(known[order], (2, 1))
+        depths = np.append(self.tops, 2 * self.depth[-1] - self.tops[-1])
+        depths[-1] = np.nanmax([depths[-1], *self.depth_of_investigation])
+        values, seen = self.resistivity[:, order], self.investigated[:, order]
+        return Cells(left, right, self.line.offset[order], ground, depths, values, seen)
 
-            from geonb.display.export.saving import save_figure
-            from geonb.display.style import figure_style
-            from geonb.earth.section_plot import section_figure
-
-            with figure_style():
-                save_figure(section_figure(self, figure=Figure()), path)
-        else:
-            raise GeonbError(
-                f"The suffix of {path.name!r} names no format for a model",
-                suggest(suffix, [".nc", ".csv", *_PICTURES]),
-            )
+    def located(self) -> "xr.Dataset":
+        """`to_xarray`, with each station's map position, the ground, and the columns' sides."""
+        dataset, order = self.to_xarray(), self.line.order
+        along = dataset["fitted"].dims[0]
+        sides = np.full((2, order.size), np.nan)
+        if self.line.located:
+            owners, *ends = self.columns()
+            sides[:, owners] = ends
+        ground = np.full(order.size, np.nan) if self.elevation is None else self.elevation
+        place = locate(self.tie, self.line.distance, self.line.offset)
+        if not self.line.located:  # distances are indices, and the stations share one place
+            place = locate(self.tie, 0 * self.latitude, 0.0)
+        columns = {"left": sides[0], "right": sides[1], "ground": ground}
+        columns |= {name: place[name] for name in ("easting", "northing")}
+        return dataset.assign_coords({name: (along, v[order]) for name, v in columns.items()})

@@ -1,21 +1,17 @@
 """Pictures of a section: its columns side by side, or one column as a depth profile."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LogNorm
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
-from matplotlib.transforms import ScaledTranslation
 from numpy.typing import NDArray
 
-from geonb.display.axes import log_ticks, plain, short_name
+from geonb.display.axes import log_ticks, short_name
 from geonb.display.style import (
-    DOUBTFUL,
     INK,
     LABELS,
     MUTED,
@@ -23,19 +19,31 @@ from geonb.display.style import (
     figure_or_new,
 )
 from geonb.earth.line import Floats
-from geonb.errors import GeonbError, suggest
+from geonb.earth.section_parts import FADED as FADED
+from geonb.earth.section_parts import (
+    SECTION_SIZE,
+    check_options,
+    colour_limits,
+    draw_contours,
+    in_units,
+    label_bar,
+    label_line,
+    legend_below,
+    mark_stations,
+    name_stations,
+    veil,
+)
+from geonb.errors import GeonbError
 
 if TYPE_CHECKING:
     from geonb.earth.section import Section
+    from geonb.earth.section_export import Exported
 
 Indices = NDArray[np.intp]
-FADED = "Depth of investigation (faded below)"
-_SECTION_SIZE, _PROFILE_SIZE = (10.5, 5.6), (5.5, 6.0)
-_MOST_NAMES = 60
-_KILOMETRES_FROM = 5000.0  # m
+_PROFILE_SIZE = (5.5, 6.0)
 
 
-def section_figure(model: "Section", *, figure: Figure | None = None) -> Figure:
+def section_figure(model: "Exported", *, figure: Figure | None = None) -> Figure:
     """The section, or a lone station's depth profile, filling a figure."""
     figure = figure_or_new(figure, _size(model))
     model.plot(figure.add_subplot())
@@ -51,12 +59,7 @@ def plot_section(
     exaggeration: float | None,
 ) -> Axes:
     """See `Section.plot`."""
-    if limits is not None and not 0 < limits[0] < limits[1] < np.inf:
-        raise GeonbError(f"The limits cannot be {limits}", "Give two rising resistivities above 0")
-    if isinstance(cmap, str) and cmap not in mpl.colormaps:
-        raise GeonbError(f"There is no colour map {cmap!r}", suggest(cmap, mpl.colormaps))
-    if exaggeration is not None and not 0 < exaggeration < np.inf:
-        raise GeonbError(f"The exaggeration cannot be {exaggeration}", "Give a positive number")
+    check_options(limits, cmap, exaggeration)
     if exaggeration is not None and not section.line.located:
         raise GeonbError(
             "Vertical exaggeration needs distances, and there are no distinct station positions",
@@ -67,7 +70,7 @@ def plot_section(
         # Only this engine keeps the title and colour bar with axes of a fixed aspect.
         figure.set_layout_engine("compressed" if exaggeration else "constrained")
         ax = figure.add_subplot()
-    if len(section.stations) == 1:
+    if section.is_sounding:
         _lone_station(ax, section, limits)
         return ax
 
@@ -78,7 +81,8 @@ def plot_section(
     shown, left, right = shown[near], left[near], right[near]
     top, bottom = depth_range(section, shown)
     top = 0.0 if exaggeration else top
-    norm = LogNorm(*(limits or _colour_limits(section)))
+    seen = section.resistivity[section.tops[:, None] <= section.depth_of_investigation]
+    norm = LogNorm(*(limits or colour_limits(seen)))
     _paint(ax, section, shown, (left, right), (top, bottom), norm, cmap or RESISTIVITY_MAP)
     if contours is not None:
         _contour(ax, section, shown, (left, right), norm, contours)
@@ -88,7 +92,7 @@ def plot_section(
     if exaggeration:
         ax.set_aspect(exaggeration)
         ax.set_ylim(bottom, 0.0)
-        ax.set_ylabel(_in_units(ax.yaxis, LABELS["depth"], bottom))
+        ax.set_ylabel(in_units(ax.yaxis, LABELS["depth"], bottom))
     else:
         ax.set_ylabel(log_depth_axis(ax, top, bottom))
     ax.set_xlim(left[0], right[-1])
@@ -96,7 +100,7 @@ def plot_section(
     scale = f"vertical exaggeration {exaggeration:g}×" if exaggeration else "log depth"
     fitted = f"{section.fitted.sum()} of {section.fitted.size} stations fitted"
     ax.set_title(f"{section.title}: RMS {section.rms:.2f}, {fitted} ({scale})", loc="left")
-    _legend_below(ax, handles)
+    legend_below(ax, handles)
     return ax
 
 
@@ -133,18 +137,11 @@ def log_depth_axis(ax: Axes, top: float, bottom: float, most_ticks: int = 9) -> 
     ax.set_yscale("log")
     ax.set_ylim(bottom, top)
     log_ticks(ax.yaxis, most_ticks)
-    return _in_units(ax.yaxis, LABELS["depth"], bottom / 10)
+    return in_units(ax.yaxis, LABELS["depth"], bottom / 10)
 
 
-def _in_units(axis: Any, label: str, extent: float) -> str:
-    """Number a long axis in km. Its data stay in m, so that callers can draw on it."""
-    unit = 1000.0 if extent >= _KILOMETRES_FROM else 1.0
-    axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value / unit)))
-    return label.replace("(m)", "(km)") if unit > 1 else label
-
-
-def _size(section: "Section") -> tuple[float, float]:
-    return _PROFILE_SIZE if len(section.stations) == 1 else _SECTION_SIZE
+def _size(section: "Exported") -> tuple[float, float]:
+    return _PROFILE_SIZE if section.is_sounding else SECTION_SIZE
 
 
 def _lone_station(ax: Axes, section: "Section", limits: tuple[float, float] | None) -> None:
@@ -157,15 +154,7 @@ def _lone_station(ax: Axes, section: "Section", limits: tuple[float, float] | No
     fit = f"RMS {section.rms:.2f}{'' if section.fitted[0] else ', not fitted'}"
     name = short_name(section.stations[0], 28)
     ax.set_title(f"{section.title} of {name}: {fit}", loc="left", parse_math=False)
-    _legend_below(ax, [handle])
-
-
-def _colour_limits(section: "Section") -> tuple[float, float]:
-    """The range of what the data see, less its extremes, and at least a decade."""
-    seen = section.resistivity[section.tops[:, None] <= section.depth_of_investigation]
-    low, high = np.quantile(seen, [0.02, 0.98])
-    widen = np.sqrt(max(10 * low / high, 1.0))
-    return low / widen, high * widen
+    legend_below(ax, [handle])
 
 
 def _paint(
@@ -184,9 +173,7 @@ def _paint(
     mesh = ax.pcolormesh(
         np.column_stack(sides).ravel(), depth, cells, norm=norm, cmap=cmap, rasterized=True
     )
-    bar = ax.figure.colorbar(mesh, ax=ax, extend="both", pad=0.015, aspect=28)
-    bar.set_label(LABELS["resistivity"])
-    log_ticks(bar.ax.yaxis, 9)
+    label_bar(ax.figure.colorbar(mesh, ax=ax, extend="both", pad=0.015, aspect=28))
 
 
 def _contour(
@@ -197,24 +184,13 @@ def _contour(
     norm: LogNorm,
     contours: int | Sequence[float],
 ) -> None:
-    if isinstance(contours, int):
-        spaced = np.asarray(norm.inverse(np.linspace(0, 1, contours + 2)[1:-1]))
-        contours = [float(f"{level:.2g}") for level in spaced]
-    if not all(0 < level < np.inf for level in contours):
-        raise GeonbError(f"There cannot be contours at {contours}", "Give positive resistivities")
     seen = section.depth[:, None] <= section.depth_of_investigation
     logs = np.log10(np.where(seen, section.resistivity, np.nan))[:, shown]
-    if not len(contours) or np.isnan(logs).all():
-        return
     # A blank column in each gap keeps contours from crossing it.
     gaps = np.flatnonzero(sides[0][1:] > sides[1][:-1]) + 1
     along = np.insert(section.line.distance[shown], gaps, sides[0][gaps])
     logs = np.insert(logs, gaps, np.nan, axis=1)
-    levels = np.log10(np.unique(contours))
-    lines = ax.contour(
-        along, section.depth, logs, levels, colors="white", linewidths=0.7, linestyles="solid"
-    )
-    ax.clabel(lines, fmt=lambda level: plain(10**level), fontsize=7)
+    draw_contours(ax, along, section.depth, logs, norm, contours)
 
 
 def _fade(ax: Axes, reach: Floats, left: Floats, right: Floats, bottom: float) -> Artist:
@@ -222,65 +198,19 @@ def _fade(ax: Axes, reach: Floats, left: Floats, right: Floats, bottom: float) -
     along, depth = np.column_stack([left, right]).ravel(), np.repeat(reach, 2)
     gaps = 2 * (np.flatnonzero(left[1:] > right[:-1]) + 1)
     along, depth = np.insert(along, gaps, np.nan), np.insert(depth, gaps, np.nan)
-    ax.fill_between(along, depth, bottom, color="white", alpha=0.8, lw=0)
-    return ax.plot(along, depth, color=INK, lw=0.8, dashes=(4, 2), label=FADED)[0]
+    return veil(ax, along, depth, bottom)
 
 
 def _mark_stations(ax: Axes, section: "Section", shown: Indices) -> list[Artist]:
-    kinds = (
-        ("Fitted", section.fitted, "v", INK, INK),
-        ("Not fitted", section.has_model & ~section.fitted, "v", DOUBTFUL, "white"),
-        ("No model", ~section.has_model, "x", MUTED, MUTED),
-    )
-    size = float(np.clip(400 / shown.size, 3, 6.5))
-    above = ax.get_xaxis_transform() + _raised(ax, size / 2 + 1)
-    handles: list[Artist] = []
-    for label, which, marker, edge, face in kinds:
-        if (along := section.line.distance[shown[which[shown]]]).size:
-            handles += ax.plot(
-                along, np.ones(along.size), marker, ms=size, mec=edge, mfc=face, mew=1.1,
-                transform=above, clip_on=False, label=label,
-            )  # fmt: skip
-    return handles
+    along, fitted = section.line.distance[shown], section.fitted[shown]
+    return mark_stations(ax, along, None, fitted, section.has_model[shown])
 
 
 def _label_line(ax: Axes, section: "Section", shown: Indices) -> None:
-    line, width = section.line, float(np.ptp(ax.get_xlim()))
-    named = [shown[0]]
-    for index in shown[1:]:
-        if line.distance[index] - line.distance[named[-1]] >= width / _MOST_NAMES:
-            named.append(index)
-    names = ax.secondary_xaxis("top")
-    labels = [short_name(section.stations[index], 14) for index in named]
-    names.set_xticks(line.distance[named], labels, rotation=90, fontsize=7, parse_math=False)
-    names.tick_params(length=0, pad=11)
-
-    if line.located:
-        label = _in_units(ax.xaxis, LABELS["distance"], width)
-    else:
-        label = "Station index (not a distance)"
-        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    line = section.line
+    name_stations(ax, [section.stations[index] for index in shown], line.distance[shown])
     notes = [line.note] if line.note else []
     if absent := [section.stations[index] for index in np.flatnonzero(~line.placed | line.stray)]:
         listed = ", ".join(short_name(name, 14) for name in absent[:4])
         notes.append(f"Not drawn: {listed}{', …' if len(absent) > 4 else ''}")
-    ax.set_xlabel("\n".join([label, *notes]), parse_math=False)
-    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.85, "lw": 0}
-    for end, x, side in zip(line.ends, (0, 1), ("left", "right"), strict=True):
-        ax.annotate(
-            end, (x, 1), (6 - 12 * x, -6), xycoords="axes fraction", textcoords="offset points",
-            ha=side, va="top", weight="bold", bbox=box,
-        )  # fmt: skip
-
-
-def _raised(ax: Axes, points: float) -> ScaledTranslation:
-    return ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
-
-
-def _legend_below(ax: Axes, handles: list[Artist]) -> None:
-    drop = 21 + 12 * len(ax.get_xlabel().splitlines())
-    ax.legend(
-        handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8,
-        bbox_to_anchor=(0.5, 0),
-        bbox_transform=ax.transAxes + _raised(ax, -drop),
-    )  # fmt: skip
+    label_line(ax, line, notes)

@@ -97,7 +97,7 @@ def test_exports_keep_stations_without_positions_and_give_them_no_distance(along
 
 
 def test_csv_lists_layers_and_guards_names():
-    without_model(section((0, 100, 200), ("=1+1", "b", "c")), 1).save("model.csv")
+    without_model(section((0, 100, 200), ("=1+1", "b", "c")), 1).save("model.csv", blank=False)
     table = pd.read_csv("model.csv")
 
     assert table["station"].tolist() == ["'=1+1"] * 4 + ["c"] * 4

@@ -1,0 +1,174 @@
+"""Resistivity on a mesh below a profile."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from geonb.earth.georeference import locate
+from geonb.earth.line import Floats, Line
+from geonb.earth.section_export import Cells, Exported
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import xarray as xr
+    from matplotlib.axes import Axes
+    from matplotlib.colors import Colormap
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class GridSection(Exported):
+    """Cells in rows and columns. The rows follow the ground, so cells are parallelograms.
+
+    Distances are in m along the line, and depths in m below the local ground.
+    """
+
+    title: str  # what kind of model this is
+    stations: tuple[str, ...]
+    latitude: Floats  # (stations,), degrees, NaN where unknown
+    longitude: Floats
+    line: Line
+    station_distance: Floats  # (stations,), in the model; a projection along strike moves them
+    edges: Floats  # (columns + 1,), with any padding beyond the stations
+    depths: Floats  # (rows + 1,), from 0
+    ground: Floats  # (columns + 1,), elevation in m
+    resistivity: Floats  # (rows, columns), Ω·m; NaN where there is no earth
+    depth_of_investigation: Floats  # (columns,), NaN where unknown
+    fitted: NDArray[np.bool_]  # (stations,), whether the model meets the target misfit
+    rms: float  # NaN if there is no fit
+    crs: str | None = None  # of exported eastings and northings; by default the local UTM zone
+    note: str = ""  # for the plot, such as the strike
+
+    file_names: ClassVar[tuple[str, ...]] = ("model.nc", "model.csv", "model.vtu")
+
+    def __post_init__(self) -> None:
+        columns, stations = self.edges.size - 1, (len(self.stations),)
+        wanted = {
+            "resistivity": (self.depths.size - 1, columns),
+            "ground": (columns + 1,),
+            "depth_of_investigation": (columns,),
+        } | dict.fromkeys(("latitude", "longitude", "station_distance", "fitted"), stations)
+        for name, shape in wanted.items():
+            if (found := getattr(self, name).shape) != shape:
+                raise ValueError(f"{name} has shape {found}, but the section needs {shape}.")
+        if not ((np.diff(self.edges) > 0).all() and (np.diff(self.depths) > 0).all()):
+            raise ValueError("The edges and the depths must rise.")
+
+    def __repr__(self) -> str:
+        rows, columns = self.resistivity.shape
+        fit = f", RMS {self.rms:.2f}" if np.isfinite(self.rms) else ""
+        return f"<{self.title}: {len(self.stations)} stations, {columns} × {rows} cells{fit}>"
+
+    @property
+    def distance(self) -> Floats:
+        """The middle of each column."""
+        return (self.edges[:-1] + self.edges[1:]) / 2
+
+    @property
+    def depth(self) -> Floats:
+        """The middle of each row."""
+        return (self.depths[:-1] + self.depths[1:]) / 2
+
+    @property
+    def span(self) -> tuple[float, float]:
+        """Where the padding ends and starts: half a usual spacing beyond the outer stations."""
+        along = np.unique(self.station_distance[np.isfinite(self.station_distance)])
+        if along.size < 2:
+            return float(self.edges[0]), float(self.edges[-1])
+        margin = max(float(np.median(np.diff(along))) / 2, float(np.ptp(along)) / 100)
+        return max(along[0] - margin, self.edges[0]), min(along[-1] + margin, self.edges[-1])
+
+    @property
+    def core(self) -> NDArray[np.bool_]:
+        """Whether each column is more than padding."""
+        start, end = self.span
+        return (self.edges[1:] > start) & (self.edges[:-1] < end)
+
+    @property
+    def investigated(self) -> NDArray[np.bool_]:
+        """Cells of the core, less those whose top is known to be below the investigated depth."""
+        return np.asarray(~(self.depths[:-1, None] >= self.depth_of_investigation) & self.core)
+
+    def sample(self, distance: ArrayLike, depth: ArrayLike) -> Any:
+        """Resistivity in Ω·m at `distance` along the line and `depth`, both in m, broadcast.
+
+        The value is the cell's, also in the padding and below the depth of investigation. It is
+        NaN above ground and outside the mesh.
+        """
+        along, down = np.broadcast_arrays(np.asarray(distance, float), np.asarray(depth, float))
+        inside = (along >= self.edges[0]) & (along <= self.edges[-1])
+        inside &= (down >= 0) & (down <= self.depths[-1])
+        column = np.searchsorted(self.edges[1:-1], along, side="right")
+        row = np.searchsorted(self.depths[1:-1], down, side="right")
+        values = np.where(inside, self.resistivity[row, column], np.nan)
+        return values if values.ndim else float(values)
+
+    def plot(
+        self,
+        ax: "Axes | None" = None,
+        limits: tuple[float, float] | None = None,
+        cmap: "str | Colormap | None" = None,
+        contours: int | Sequence[float] | None = None,
+        exaggeration: float | None = None,
+        *,
+        max_depth: float | None = None,
+        colorbar: bool = True,
+    ) -> "Axes":
+        """Draw the section without its padding, and return the axes.
+
+        `limits` and `contours` are resistivities in Ω·m; `contours` may also be a count. The
+        picture reaches a little below the depth of investigation, but no deeper than the line is
+        long, unless `max_depth` (m) is given. The vertical axis is elevation where the relief
+        shows at that scale. Narrow axes, as on a comparison sheet, get no names and no legend.
+        """
+        from geonb.earth.grid_plot import plot_grid
+
+        return plot_grid(self, ax, limits, cmap, contours, exaggeration, max_depth, colorbar)
+
+    def to_xarray(self) -> "xr.Dataset":
+        """Every cell, on dimensions (depth, distance), with the stations on their own."""
+        import xarray as xr
+
+        metres, cells = {"units": "m"}, ("depth", "distance")
+        seen = {"long_name": "neither padding nor below the depth of investigation"}
+        variables = {
+            "resistivity": (cells, self.resistivity, {"units": "ohm m"}),
+            "investigated": (cells, self.investigated, seen),
+            "depth_of_investigation": ("distance", self.depth_of_investigation, metres),
+            "station_distance": ("station", self.station_distance, metres),
+            "station_latitude": ("station", self.latitude, {"units": "degrees_north"}),
+            "station_longitude": ("station", self.longitude, {"units": "degrees_east"}),
+            "fitted": ("station", self.fitted, {"long_name": "meets the target misfit"}),
+        }
+        coordinates = {
+            "distance": ("distance", self.distance, metres),
+            "left": ("distance", self.edges[:-1], metres),
+            "right": ("distance", self.edges[1:], metres),
+            "ground": ("distance", (self.ground[:-1] + self.ground[1:]) / 2, metres),
+            "depth": ("depth", self.depth, metres | {"positive": "down"}),
+            "top": ("depth", self.depths[:-1], metres),
+            "base": ("depth", self.depths[1:], metres),
+            "station": np.array(self.stations, dtype=object),
+        }
+        return xr.Dataset(variables, coordinates, self.attributes(self.note))
+
+    def to_frame(self) -> "pd.DataFrame":
+        """One row per cell, column by column."""
+        cells = self.to_xarray().drop_dims("station")
+        table = cells.to_dataframe(dim_order=["distance", "depth"]).reset_index()
+        place = ["distance", "left", "right", "ground", "top", "base", "depth"]
+        table = table[[*place, *map(str, cells.data_vars)]]
+        return table.dropna(subset="resistivity").reset_index(drop=True)
+
+    def cells(self) -> Cells:
+        left, right = self.edges[:-1], self.edges[1:]
+        ground = np.array([self.ground[:-1], self.ground[1:]])
+        seen = self.investigated
+        return Cells(left, right, 0 * left, ground, self.depths, self.resistivity, seen)
+
+    def located(self) -> "xr.Dataset":
+        """`to_xarray`, with each column's place on the map."""
+        place = locate(self.tie, self.distance, 0.0)
+        return self.to_xarray().assign_coords({name: ("distance", v) for name, v in place.items()})

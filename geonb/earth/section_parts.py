@@ -1,0 +1,184 @@
+"""What pictures of sections share: options, colours, contours, stations and labels."""
+
+import textwrap
+from collections.abc import Sequence
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import Colormap, LogNorm
+from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.transforms import ScaledTranslation
+from numpy.typing import NDArray
+
+from geonb.display.axes import log_ticks, plain, short_name
+from geonb.display.style import DOUBTFUL, INK, LABELS, MUTED
+from geonb.earth.line import Floats, Line
+from geonb.errors import GeonbError, suggest
+
+FADED = "Depth of investigation (faded below)"
+SECTION_SIZE = (10.5, 5.6)
+_KILOMETRES_FROM = 5000.0  # m
+_NARROW = 5.5  # inches
+
+
+def check_options(
+    limits: tuple[float, float] | None, cmap: str | Colormap | None, exaggeration: float | None
+) -> None:
+    if limits is not None and not 0 < limits[0] < limits[1] < np.inf:
+        raise GeonbError(f"The limits cannot be {limits}", "Give two rising resistivities above 0")
+    if isinstance(cmap, str) and cmap not in mpl.colormaps:
+        raise GeonbError(f"There is no colour map {cmap!r}", suggest(cmap, mpl.colormaps))
+    if exaggeration is not None and not 0 < exaggeration < np.inf:
+        raise GeonbError(f"The exaggeration cannot be {exaggeration}", "Give a positive number")
+
+
+def colour_limits(values: Floats) -> tuple[float, float]:
+    """The range of these resistivities, less its extremes, and at least a decade."""
+    low, high = np.nanquantile(values, [0.02, 0.98])
+    widen = np.sqrt(max(10 * low / high, 1.0))
+    return low / widen, high * widen
+
+
+def label_bar(bar: Colorbar, most_ticks: int = 9) -> None:
+    bar.set_label(LABELS["resistivity"])
+    log_ticks(bar.ax.yaxis, most_ticks)
+
+
+def is_narrow(ax: Axes) -> bool:
+    """Whether the axes are one panel among several, with no room for names and notes."""
+    return _inches(ax)[0] < _NARROW
+
+
+def side_bar(ax: Axes, colours: ScalarMappable) -> None:
+    """A colour bar that keeps the height of axes whose aspect is fixed."""
+    place = ax.inset_axes((1.015, 0, 0.16 / max(_inches(ax)[0], _NARROW), 1))
+    label_bar(ax.figure.colorbar(colours, cax=place, extend="both"), 5 if is_narrow(ax) else 9)
+
+
+def scale_and_title(ax: Axes, title: str, rms: float, exaggeration: float | None) -> None:
+    """Fix and state the exaggeration: by default the round one that best fills the axes."""
+    if exaggeration is None:
+        width, height = _inches(ax)
+        fills = 0.95 * height / width * np.ptp(ax.get_xlim()) / np.ptp(ax.get_ylim())
+        rounded = np.outer(10.0 ** np.arange(-4, 4), (1, 1.5, 2, 2.5, 3, 4, 5, 7.5)).ravel()
+        exaggeration = float(rounded[np.abs(np.log(rounded / fills)).argmin()])
+        exaggeration = 1.0 if 0.75 < fills < 1.4 else exaggeration
+    ax.set_aspect(exaggeration)
+    fit = f": RMS {rms:.2f}" if np.isfinite(rms) else ""
+    scale = f"{'V.E.' if is_narrow(ax) else 'vertical exaggeration'} {exaggeration:g}×"
+    ax.set_title(f"{title}{fit} ({scale})", loc="left", parse_math=False, pad=10)
+
+
+def as_caption(notes: Sequence[str]) -> list[str]:
+    """Notes as sentences, on lines that fit below a section."""
+    return textwrap.wrap(". ".join(note for note in notes if note), 125)
+
+
+def _inches(ax: Axes) -> tuple[float, float]:
+    box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+    return box.width / ax.figure.dpi, box.height / ax.figure.dpi
+
+
+def in_units(axis: Any, label: str, extent: float) -> str:
+    """Number a long axis in km. Its data stay in m, so that callers can draw on it."""
+    unit = 1000.0 if extent >= _KILOMETRES_FROM else 1.0
+    axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value / unit)))
+    return label.replace("(m)", "(km)") if unit > 1 else label
+
+
+def draw_contours(
+    ax: Axes, x: Floats, y: Floats, logs: Floats, norm: LogNorm, contours: int | Sequence[float]
+) -> None:
+    """Contour log10 resistivity at these resistivities, or at this many within the colours."""
+    if isinstance(contours, int):
+        spaced = np.asarray(norm.inverse(np.linspace(0, 1, contours + 2)[1:-1]))
+        contours = [float(f"{level:.2g}") for level in spaced]
+    if not all(0 < level < np.inf for level in contours):
+        raise GeonbError(f"There cannot be contours at {contours}", "Give positive resistivities")
+    if not len(contours) or np.isnan(logs).all() or min(logs.shape) < 2:
+        return
+    levels = np.log10(np.unique(contours))
+    lines = ax.contour(x, y, logs, levels, colors="white", linewidths=0.7, linestyles="solid")
+    ax.clabel(lines, fmt=lambda level: plain(10**level), fontsize=7)
+
+
+def veil(ax: Axes, along: Floats, reach: Floats, bottom: float) -> Artist:
+    """Fade what lies between `reach` and `bottom`, and return the line that marks it."""
+    ax.fill_between(along, reach, bottom, color="white", alpha=0.8, lw=0)
+    return ax.plot(along, reach, color=INK, lw=0.8, dashes=(4, 2), label=FADED)[0]
+
+
+def mark_stations(
+    ax: Axes,
+    along: Floats,
+    ground: Floats | None,
+    fitted: NDArray[np.bool_] | None,
+    has_model: NDArray[np.bool_] | None = None,
+    largest: float = 6.5,
+) -> list[Artist]:
+    """Stand markers on the `ground`, or on top of the axes. `fitted` is None if there is no fit."""
+    modelled = np.ones(along.size, dtype=bool) if has_model is None else has_model
+    good = modelled if fitted is None else fitted
+    kinds = (
+        ("Station" if fitted is None else "Fitted", good, "v", INK, INK),
+        ("Not fitted", modelled & ~good, "v", DOUBTFUL, "white"),
+        ("No model", ~modelled, "x", MUTED, MUTED),
+    )
+    size = float(np.clip(400 / max(along.size, 1), 3, largest))
+    base = ax.get_xaxis_transform() if ground is None else ax.transData
+    height = np.ones(along.size) if ground is None else ground
+    handles: list[Artist] = []
+    for label, which, marker, edge, face in kinds:
+        if which.any():
+            handles += ax.plot(
+                along[which], height[which], marker, ms=size, mec=edge, mfc=face, mew=1.1,
+                transform=base + _raised(ax, size / 2 + 1), clip_on=False, label=label,
+            )  # fmt: skip
+    return handles
+
+
+def name_stations(ax: Axes, names: Sequence[str], along: Floats, most: int = 60) -> None:
+    """Write as many names above the axes as have room. Set the axes' limits first."""
+    room, named = float(np.ptp(ax.get_xlim())) / most, list[int]()
+    for index in np.argsort(along, kind="stable"):
+        if not named or along[index] - along[named[-1]] >= room:
+            named.append(int(index))
+    top = ax.secondary_xaxis("top")
+    labels = [short_name(names[index], 14) for index in named]
+    top.set_xticks(along[named], labels, rotation=90, fontsize=7, parse_math=False)
+    top.tick_params(length=0, pad=11)
+
+
+def label_line(ax: Axes, line: Line, notes: Sequence[str], corner: str = "top") -> None:
+    """Label the distance axis, with `notes` below it, and the ends in the top or bottom corners."""
+    if line.located:
+        label = in_units(ax.xaxis, LABELS["distance"], float(np.ptp(ax.get_xlim())))
+    else:
+        label = "Station index (not a distance)"
+        ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.set_xlabel("\n".join([label, *notes]), parse_math=False)
+    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "alpha": 0.85, "lw": 0}
+    y = int(corner == "top")
+    for end, x, side in zip(line.ends, (0, 1), ("left", "right"), strict=True):
+        ax.annotate(
+            end, (x, y), (6 - 12 * x, 6 - 12 * y), xycoords="axes fraction",
+            textcoords="offset points", ha=side, va=corner, weight="bold", bbox=box,
+        )  # fmt: skip
+
+
+def legend_below(ax: Axes, handles: list[Artist]) -> None:
+    drop = 21 + 12 * len(ax.get_xlabel().splitlines())
+    ax.legend(
+        handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8,
+        bbox_to_anchor=(0.5, 0),
+        bbox_transform=ax.transAxes + _raised(ax, -drop),
+    )  # fmt: skip
+
+
+def _raised(ax: Axes, points: float) -> ScaledTranslation:
+    return ScaledTranslation(0, points / 72, ax.figure.dpi_scale_trans)
