@@ -38,7 +38,22 @@ def list_survey(source: Source) -> Listing:
 
     A folder is read in one format, without its hidden files and subfolders.
     """
-    paths = _paths(source)
+    paths = source_paths(source)
+    listing = _listing(paths)
+    if not listing.files:
+        raise _nothing_in(paths, listing)
+    return listing
+
+
+def line_folders(source: Source) -> dict[str, Path]:
+    """The subfolders that hold soundings, by name, if the source is a folder with none itself."""
+    paths = source_paths(source)
+    if len(paths) > 1 or (listing := _listing(paths)).files:
+        return {}
+    return {name: paths[0] / name for name in _holding_soundings(listing.subfolders)}
+
+
+def _listing(paths: list[Path]) -> Listing:
     listing = Listing()
     for path in paths:
         try:
@@ -62,8 +77,6 @@ def list_survey(source: Source) -> Listing:
             f"There are {len(files):,} sounding files, past the limit of {MAX_FILES:,}",
             "Read one line or area at a time",
         )
-    if not files:
-        raise _nothing_in(paths, listing)
     listing.files = {path: listing.files[path] for path in sorted(files, key=_natural_order)}
     return listing
 
@@ -96,7 +109,7 @@ def _nothing_in(paths: list[Path], listing: Listing) -> GeonbError:
     if names := _holding_soundings(listing.subfolders):
         return GeonbError(
             f"{where} holds soundings only in subfolders: {words.listing(names, most=12)}",
-            "Name one of them, or give a list",
+            "Name one of them, as the path or as line, or give a list",
         )
     others = words.listing([path.name for path in listing.others])
     return GeonbError(
@@ -105,7 +118,7 @@ def _nothing_in(paths: list[Path], listing: Listing) -> GeonbError:
     )
 
 
-def _paths(source: Source) -> list[Path]:
+def source_paths(source: Source) -> list[Path]:
     try:
         items = [source] if isinstance(source, str | os.PathLike) else list(source)
         paths = [Path(os.path.expanduser(item)) for item in items if item != ""]  # noqa: PTH111

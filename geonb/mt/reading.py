@@ -8,10 +8,19 @@ from typing import Any
 
 from geonb.display import words
 from geonb.earth.findings import Finding
+from geonb.earth.lines import choose_line
 from geonb.earth.positions import is_places_table, read_places
 from geonb.errors import FormatError, GeonbError, sentence
 from geonb.mt.formats.kinds import AVG
-from geonb.mt.listing import Listing, Source, list_survey, passed_over
+from geonb.mt.lines import line_chosen, line_names, on_line
+from geonb.mt.listing import (
+    Listing,
+    Source,
+    line_folders,
+    list_survey,
+    passed_over,
+    source_paths,
+)
 from geonb.mt.placing import place_stations
 from geonb.mt.sites import Site, Sites, gather
 
@@ -38,12 +47,18 @@ def survey_files(source: Source) -> list[Path]:
     return [*listing.files, *_tables_for(_read(listing), listing)]
 
 
-def read_sites(source: Source, positions: Any = None, crs: str | None = None) -> Sites:
+def read_sites(
+    source: Source, positions: Any = None, crs: str | None = None, line: str | int | None = None
+) -> Sites:
     """Read a survey. A bad file among several becomes a finding, and the others load.
 
     `positions` is a table that overrides the files' positions. Without it, stations that have none
     take theirs from a table beside them. `crs` is the coordinate system of either table.
+    `line` is the name or number of a subfolder, an AVG file or a line of stations.
     """
+    source = source_paths(source)
+    if line is not None and (folders := line_folders(source)):
+        return _read_line(folders, line, positions, crs)
     listing = list_survey(source)
     survey = _read(listing)
     failures = survey.failures
@@ -55,6 +70,8 @@ def read_sites(source: Source, positions: Any = None, crs: str | None = None) ->
             + " ".join(f"{error.path.name}: {_cause(error)}" for error in failures[:3]),
             failures[0].remedy,
         )
+    if line is not None and (files := _line_files(survey, listing)):
+        return _read_line(line_names(files), line, positions, crs)
     _check_one_line(survey, listing)
     tables = {} if positions is not None else _tables_for(survey, listing)
     for table, files in tables.items():
@@ -65,7 +82,10 @@ def read_sites(source: Source, positions: Any = None, crs: str | None = None) ->
         for e in failures
     ]
     found = gather(sites, [*unreadable, *_grouped(survey.notes), *passed_over(listing, tables)])
-    return found if tables else with_positions(found, positions, crs)
+    found = found if tables else with_positions(found, positions, crs)
+    if len(listing.files) == 1 and str(line).casefold() == Path(found[0].file).stem.casefold():
+        return found
+    return on_line(found, line)
 
 
 def with_positions(sites: Sites, positions: Any, crs: str | None) -> Sites:
@@ -93,17 +113,32 @@ def _read(listing: Listing) -> _Survey:
     return survey
 
 
+def _read_line(lines: dict[str, Path], line: str | int, positions: Any, crs: str | None) -> Sites:
+    named = [name for name, path in lines.items() if path.name == line]
+    name = named[0] if len(named) == 1 else choose_line(line, list(lines))
+    sites = read_sites(lines[name], positions, crs)
+    if others := [other for other in lines if other != name]:
+        return replace(sites, findings=(*sites.findings, line_chosen(name, others)))
+    return sites
+
+
+def _line_files(survey: _Survey, listing: Listing) -> list[Path]:
+    """The AVG files of many stations, if there are several. Each is a line."""
+    files = [p for p, sites in survey.sites.items() if listing.files[p] is AVG and len(sites) > 1]
+    return files if len(files) > 1 else []
+
+
 def _check_one_line(survey: _Survey, listing: Listing) -> None:
-    """An AVG file of many stations is a line, whose station numbers mean nothing in another."""
+    """The station numbers of one AVG line mean nothing in another."""
     lines = [
-        f"{path.name} ({len(sites)} stations)"
-        for path, sites in survey.sites.items()
-        if listing.files[path] is AVG and len(sites) > 1 and path not in listing.named
+        f"{path.name} ({len(survey.sites[path])} stations)"
+        for path in _line_files(survey, listing)
+        if path not in listing.named
     ]
     if len(lines) > 1:
         raise GeonbError(
             f"The folder holds {len(lines)} lines: {words.listing(lines, most=12)}",
-            "Name the file of one, or give a list of the files to join them",
+            "Name the file of one, as the path or as line, or give a list of the files to join them",
         )
 
 

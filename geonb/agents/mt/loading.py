@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Annotated, Any
 
 import pandas as pd
@@ -16,10 +17,13 @@ from geonb.errors import GeonbError
 from geonb.files.digests import digest_bytes
 from geonb.files.documents import Json
 from geonb.files.text import read_bytes
+from geonb.mt.lines import lines_findings, lines_table, on_line, survey_lines
+from geonb.mt.listing import line_folders
 from geonb.mt.reading import read_sites, survey_files, with_positions
 from geonb.mt.sites import Site, Sites
 from geonb.workflow.agent import DeclaredAgent
 from geonb.workflow.declaration import Names, Settings, setting
+from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 
 
@@ -29,6 +33,10 @@ def _rows(table: Any) -> list[Json] | None:
 
 def _system(name: Any) -> str | None:
     return None if name is None else coordinate_system(str(name)).to_string()
+
+
+def _line(name: Any) -> str | None:
+    return None if name is None else str(name).strip() or None
 
 
 class LoadSettings(Settings):
@@ -44,6 +52,12 @@ class LoadSettings(Settings):
         "Coordinate system",
         'That of the eastings and northings in a table, such as EPSG:32649 or "UTM 49N".',
     )
+    line: Annotated[str | None, BeforeValidator(_line)] = setting(
+        None,
+        "Line",
+        "The name or number of one line, where there are several: a subfolder, an AVG file, or a "
+        "row of stations.",
+    )
 
 
 class MTLoaderAgent(DeclaredAgent):
@@ -55,7 +69,8 @@ class MTLoaderAgent(DeclaredAgent):
     def fingerprints(self, source: Any) -> dict[str, str]:
         if isinstance(source, Site | Sites):
             return survey_of(source).fingerprints()
-        files = survey_files(source)
+        # Every line counts, whichever is chosen.
+        files = survey_files(list(line_folders(source).values()) or source)
         unique = len({path.name for path in files}) == len(files)
         digests = {}
         for order, path in enumerate(files, start=1):
@@ -69,11 +84,17 @@ class MTLoaderAgent(DeclaredAgent):
 
     def run(self, inputs: dict[str, Any], settings: LoadSettings) -> AgentResult:
         source = self.require(inputs, *self.inputs)
-        sites = survey_of(source, settings.positions, settings.crs).select(*settings.stations)
+        sites = survey_of(source, settings.positions, settings.crs, settings.line)
+        sites = sites.select(*settings.stations)
+        lines = survey_lines(sites)
+        kept = [finding for finding in sites.findings if finding.code != "several_lines"]
+        findings = dict.fromkeys([*kept, *lines_findings(sites, lines)])
+        sites = replace(sites, findings=tuple(findings))
         table = sites.table()
         band = f"{number(table['period_min'].min())} to {number(table['period_max'].max())} s"
         unread = sum(finding.code == "unreadable_file" for finding in sites.findings)
-        summary = f"Read {count(len(sites), 'station')}, with periods from {band}."
+        where = f" on {len(lines)} lines" if len(lines) > 1 else ""
+        summary = f"Read {count(len(sites), 'station')}{where}, with periods from {band}."
         return AgentResult(
             status_of(finding for finding in sites.findings if finding.severity == "error"),
             summary + (f" {count(unread, 'file')} could not be read." if unread else ""),
@@ -83,18 +104,31 @@ class MTLoaderAgent(DeclaredAgent):
                 "survey": table,
                 "positions": _pairing(sites),
                 "findings": findings_table(sites.findings),
-            },
+            }
+            | ({"lines": lines_table(sites, lines)} if len(lines) > 1 else {}),
             notices(sites.findings),
+            figures=_line_map(sites, lines),
             key_numbers=[KeyNumber("Stations", str(len(sites))), KeyNumber("Periods", band)],
         )
 
 
-def survey_of(source: Any, positions: Any = None, crs: str | None = None) -> Sites:
+def survey_of(
+    source: Any, positions: Any = None, crs: str | None = None, line: str | None = None
+) -> Sites:
     if isinstance(source, Site):
         source = Sites((source,))
     if isinstance(source, Sites):
-        return with_positions(source, positions, crs)
-    return read_sites(source, positions, crs)
+        return on_line(with_positions(source, positions, crs), line)
+    return read_sites(source, positions, crs, line)
+
+
+def _line_map(sites: Sites, lines: dict[str, list[str]]) -> dict[str, ResultFigure]:
+    if len(lines) == 1 or all(site.latitude is None for site in sites):
+        return {}
+    from geonb.mt.plots.station_map import station_map
+
+    caption = "The lines that were found. Give the name of one as line."
+    return {"lines": ResultFigure(station_map, {"sites": sites, "lines": lines}, "Lines", caption)}
 
 
 def _pairing(sites: Sites) -> pd.DataFrame:

@@ -28,9 +28,16 @@ _LOOKS = {
 
 
 def station_map(
-    sites: Sites, report_stations: pd.DataFrame | None = None, *, figure: Figure | None = None
+    sites: Sites,
+    report_stations: pd.DataFrame | None = None,
+    lines: dict[str, list[str]] | None = None,
+    *,
+    figure: Figure | None = None,
 ) -> Figure:
-    """Stations at true shape, north up. Without positions, a row of them in file order."""
+    """Stations at true shape, north up. Without positions, a row of them in file order.
+
+    `lines` holds the stations of each line, which are then joined.
+    """
     placed = [site for site in sites if site.latitude is not None]
     height = 2.4
     if placed:
@@ -40,6 +47,8 @@ def station_map(
         height = float(np.clip(2.2 + 5.5 * shape, 3.6, 6.6))
     figure = figure_or_new(figure, (8.5, height))
     ax = plot_stations(figure.add_subplot(), sites, report_stations)
+    if lines and placed:
+        _join_lines(ax, sites, lines)
     if report_stations is not None:
         figure.legend(*ax.get_legend_handles_labels(), loc="outside right upper", borderpad=2)
     return figure
@@ -76,6 +85,24 @@ def plot_stations(ax: Axes, sites: Sites, report_stations: pd.DataFrame | None =
             )  # fmt: skip
     _name_stations(ax, sites, x, y, verdicts)
     return ax
+
+
+def _join_lines(ax: Axes, sites: Sites, lines: dict[str, list[str]]) -> None:
+    x, y = _coordinates(sites)
+    index = {name: number for number, name in enumerate(sites.names)}
+    for number, (name, names) in enumerate(lines.items()):
+        members = sites.select(names)
+        rows = [index[members.names[i]] for i in survey_line(members).order]
+        if not (rows := [row for row in rows if np.isfinite(x[row])]):
+            continue
+        colour = f"C{number % 10}"
+        ax.plot(x[rows], y[rows], color=colour, linewidth=2.5, alpha=0.6, zorder=2)
+        ax.annotate(
+            f"Line {short_name(name, _LONGEST_NAME)}", (x[rows[0]], y[rows[0]]), (0, -9),
+            textcoords="offset points", ha="center", va="top", weight="bold", size=8, zorder=4,
+            bbox={"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": colour},
+            parse_math=False,
+        ).set_in_layout(False)  # fmt: skip
 
 
 def _coordinates(sites: Sites) -> tuple[Floats, Floats]:
