@@ -47,14 +47,17 @@ class Call:
         object.__setattr__(self, "exclude_steps", steps)
 
 
-def read(path: Any, *, positions: Any = None, crs: str | int | None = None) -> "Sites":
+def read(
+    path: Any, *, positions: Any = None, crs: str | int | None = None, line: str | int | None = None
+) -> "Sites":
     """The survey in a file, a folder or a list of them. Raises GeonbError if there is none.
 
-    `positions` is a table of the stations' positions, and `crs` its coordinate system.
+    `positions` is a table of the stations' positions, and `crs` its coordinate system. `line`
+    is the name or number of one line, where there are several.
     """
     from geonb.mt.reading import read_sites
 
-    return read_sites(path, positions, None if crs is None else str(crs))
+    return read_sites(path, positions, None if crs is None else str(crs), line)
 
 
 def qc(source: Any, **options: Any) -> AgentResult:

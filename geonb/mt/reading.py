@@ -138,7 +138,7 @@ def _check_one_line(survey: _Survey, listing: Listing) -> None:
     if len(lines) > 1:
         raise GeonbError(
             f"The folder holds {len(lines)} lines: {words.listing(lines, most=12)}",
-            "Name the file of one, as the path or as line, or give a list of the files to join them",
+            "Name the file of one, as the path or as line, or list the files to join them",
         )
 
 

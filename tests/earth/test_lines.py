@@ -68,5 +68,5 @@ def test_names_split_and_name_lines_unless_they_make_one_profile(form):
 def test_a_line_is_chosen_by_name_or_number():
     assert [choose_line(x, ["L2", "L14"]) for x in ("l14", 2, "014")] == ["L14", "L2", "L14"]
     assert choose_line(2, ["north", "south"]) == "south"
-    with pytest.raises(GeonbError, match="no line '1'.*L2 and L14"):
+    with pytest.raises(GeonbError, match=r"no line '1'.*L2 and L14"):
         choose_line(1, ["L2", "L14"])
