@@ -25,7 +25,10 @@ class Config(BaseSettings):
         None, description="Encoding of field files that are not UTF-8, UTF-16 or cp1252."
     )
     workers: int | None = Field(
-        None, ge=1, description="Processes for long computations. Every core if unset."
+        None, ge=1, description="Processes or threads for long computations. Every core if unset."
+    )
+    memory_gb: float | None = Field(
+        None, gt=0, description="Memory that an inversion may use, in GB. What is free if unset."
     )
     quick_run_seconds: float = Field(
         60.0, ge=0, description="Longest estimated run that 'allow variations' covers, in s."

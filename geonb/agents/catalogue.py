@@ -26,6 +26,19 @@ QC = StepSpec(
 PRIOR_QC = replace(
     QC, skippable=True, without=("edits", "period_range", "frequency_range", "exclude_stations")
 )
+_INVERT_1D = StepSpec(
+    "invert",
+    "geonb.agents.mt.inversion:Inv1DAgent",
+    "Invert each station",
+    {"sites": "load.sites", "proposed_edits": "qc.edits"},
+    settles=("qc",),
+)
+_INVERT_2D = replace(
+    _INVERT_1D,
+    agent="geonb.agents.mt.inversion2d:ProfileInversionAgent",
+    description="Invert the profile",
+)
+_NO_SHIFT = {"static_shift": {"static_shift": "none"}}
 
 CORE = Catalogue(
     workflows=(
@@ -77,16 +90,19 @@ MT = Catalogue(
             (
                 LOAD,
                 PRIOR_QC,
-                StepSpec(
-                    "invert",
-                    "geonb.agents.mt.inversion:Inv1DAgent",
-                    "Invert each station",
-                    {"sites": "load.sites", "proposed_edits": "qc.edits"},
-                    settles=("qc",),
-                ),
+                _INVERT_1D,
                 REPORT,
             ),
             WORDING["invert_1d"],
+            _NO_SHIFT,
+        ),
+        Workflow(
+            "invert_2d",
+            "2D MT inversion",
+            "Check a profile of MT soundings, then invert it for a smooth section.",
+            (LOAD, PRIOR_QC, _INVERT_2D, REPORT),
+            WORDING["invert_2d"],
+            _NO_SHIFT,
         ),
     ),
     stored={
@@ -97,6 +113,9 @@ MT = Catalogue(
         "mt.pseudosections": "geonb.mt.plots.pseudosections:pseudosections",
         "mt.flag_chart": "geonb.mt.plots.flags:flag_chart",
         "mt.fit_curves": "geonb.mt.plots.fit_curves:fit_curves",
+        "mt.fit_sections": "geonb.mt.plots.fit_sections:fit_sections",
+        "mt.solved_shifts": "geonb.mt.plots.solved_shifts:solved_shifts",
+        "mt.profile_setup": "geonb.mt.plots.profile_setup:profile_setup",
         "mt.misfit": "geonb.mt.plots.misfit:misfit_figure",
     },
 )

@@ -29,11 +29,21 @@ _CLOSE = 0.99  # an RMS from this share of the target up to the target has arriv
 _REMAINDER = 0.1  # share of the removable misfit that one iteration leaves for the next
 _LEAST_WEIGHT = 0.01  # times χ², so that data which cannot be fitted cannot force roughness
 _MOST_WEIGHT = 1e6  # times the step's balance: the model is then as smooth as it can be
-_ALLOWANCE = 1.05  # RMS, relative to the least, that buys smoothness if the target is too low
-_STALL = 0.005  # relative fall in RMS per iteration that no longer counts as progress
-_SETTLED = 0.01  # relative change of roughness, or largest change of a parameter
 _TRIALS = 10
 _LADDER = np.linspace(0.0, 1.0, 100)
+
+
+@dataclass(frozen=True)
+class Patience:
+    """When further iterations are no longer worth their cost."""
+
+    stall: float  # relative fall in RMS per iteration that no longer counts as progress
+    settled: float  # relative change of roughness, or largest change of a parameter
+    allowance: float  # RMS, relative to the least, that buys smoothness if the target is too low
+
+
+THOROUGH = Patience(0.005, 0.01, 1.05)
+BRISK = Patience(0.02, 0.03, 1.1)  # for iterations that take seconds
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,25 +67,26 @@ def solve(
     max_iterations: int = 30,
     weight: float | None = None,
     bounds: Bounds | None = None,
+    patience: Patience = THOROUGH,
     progress: Callable[[Iteration], None] | None = None,
 ) -> Solution:
     """The smoothest model with an RMS misfit of `target_rms` or just below.
 
-    If the target is out of reach, the result is the smoothest model within 5% of the least
-    RMS found. A given `weight` replaces the search, and the target then only decides `fitted`.
+    If the target is out of reach, the result is the smoothest model within the allowance
+    of the least RMS found. A given `weight` replaces the search, and the target then only decides `fitted`.
     `progress` is called after each iteration.
     """
     if not (target_rms > 0 and max_iterations >= 1 and (weight is None or 0 < weight < np.inf)):
         raise ValueError("The target, the iteration limit and any weight must be positive.")
     if bounds:
         problem, start = bounds.wrap(problem), bounds.free(start)
-    search = _Search(problem, start, max_iterations, progress)
+    search = _Search(problem, start, max_iterations, patience, progress)
     if weight is not None:
         stop, best = search.settle(weight), search.states[-1]
     else:
         stop, limit = search.approach(target_rms), target_rms
         if stop == "out_of_reach":
-            limit = _ALLOWANCE * search.least_rms
+            limit = patience.allowance * search.least_rms
             search.approach(limit)
         best = search.smoothest_within(limit)
         if stop == "out_of_reach" and search.least_rms <= target_rms:
@@ -94,10 +105,11 @@ class _Search:
         problem: Problem,
         start: Floats,
         max_iterations: int,
+        patience: Patience,
         progress: Callable[[Iteration], None] | None,
     ) -> None:
         self.problem, self.max_iterations, self.progress = problem, max_iterations, progress
-        self.damping = 0.0
+        self.stall, self.settled, self.damping = patience.stall, patience.settled, 0.0
         first = self._evaluate(np.asarray(start, dtype=float), np.nan)
         if not np.isfinite(first.rms):
             raise InversionError("The starting model has no finite response", "Choose another")
@@ -128,14 +140,14 @@ class _Search:
                     return "out_of_reach"
                 return "smoothest" if flat else "target"
             if new.rms <= target:
-                if flat and np.abs(new.model - old.model).max() < _SETTLED:
+                if flat and np.abs(new.model - old.model).max() < self.settled:
                     return "smoothest"
-                steady = abs(new.roughness - old.roughness) <= _SETTLED * old.roughness
+                steady = abs(new.roughness - old.roughness) <= self.settled * old.roughness
                 if steady and new.rms >= _CLOSE * target:
                     return "target"
             # Slow progress is still progress when a few more such steps would arrive.
             gain = old.rms - new.rms
-            stalled = gain < _STALL * old.rms and 5 * gain < new.rms - target
+            stalled = gain < self.stall * old.rms and 5 * gain < new.rms - target
             stalls = stalls + 1 if stalled else 0
             if stalls >= 2 and self.least_rms > target:
                 return "out_of_reach"
@@ -146,7 +158,7 @@ class _Search:
         while len(self.states) <= self.max_iterations:
             old = self.states[-1]
             new = self._advance(self._linearise(), weight)
-            if new is None or new.objective(weight) > (1 - _SETTLED**2) * old.objective(weight):
+            if new is None or new.objective(weight) > (1 - self.settled**2) * old.objective(weight):
                 return "settled"
         return "iteration_limit"
 

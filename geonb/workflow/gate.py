@@ -103,6 +103,7 @@ class Gate:
         result.warnings = list(dict.fromkeys([*result.warnings, *pending.proposal.warnings]))
         result.key_numbers = []
         result.data = pending.proposal.products | result.data | pending.proposal.products
+        result.figures = pending.proposal.figures | result.figures | pending.proposal.figures
         folder = Checkpoints(pending.run_dir).products(pending.step) / "proposal"
         published = publish_values(pending.proposal.products, folder)
         result.files |= {f"proposal/{name}": path for name, path in published.items()}

@@ -100,6 +100,7 @@ def pending_record(pending: Pending) -> Json:
         "carried": pending.carried,
         "changed": pending.changed,
         "lapsed": pending.lapsed,
+        "figures": list(proposal.figures),
         "seconds": proposal.seconds,
         "cost_usd": proposal.cost_usd,
     }

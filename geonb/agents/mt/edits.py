@@ -15,6 +15,7 @@ from geonb.files.documents import Json
 from geonb.mt.editing import edit_problem
 from geonb.mt.qc.flags import CODES
 from geonb.mt.sites import Sites
+from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
 from geonb.workflow.declaration import Names, Range, Settings, setting
 from geonb.workflow.result import Notice
 
@@ -135,7 +136,7 @@ def carried_table(table: Edits, terms: Json, sites: Sites, proposed: Edits | Non
 def _outdated(row: Edit, sites: Sites, proposed: Edits | None) -> bool:
     if edit_problem(sites, row):
         return True
-    is_correction = row.action not in SELECTIONS
+    is_correction = row.action not in SELECTIONS and row.origin != SHIFT_ORIGIN
     return is_correction and proposed is not None and row.effect not in {p.effect for p in proposed}
 
 

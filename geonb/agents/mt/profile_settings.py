@@ -13,6 +13,7 @@ from geonb.files.documents import Json
 from geonb.mt.editing import apply_edits
 from geonb.mt.invert2d.profile import Floors, Profile, profile_of
 from geonb.mt.sites import Sites
+from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
 from geonb.mt.static_shift import estimate_shifts, read_shift_factors, shift_edits
 from geonb.workflow.declaration import Fraction, Names, Series, between, setting
 
@@ -102,6 +103,7 @@ def edits_to_fit(
     edits, warnings = edits_in_force(sites, proposed, settings, settings.keep_flags)
     if settings.static_shift != "filter" and not settings.shift_factors:
         return edits, warnings
+    edits = Edits(tuple(row for row in edits if row.origin != SHIFT_ORIGIN))  # never twice
     shifts = estimate_shifts(apply_edits(sites, edits), given=settings.shift_factors)
     if settings.static_shift != "filter":
         shifts = shifts[shifts["source"] == "given"]

@@ -93,6 +93,10 @@ class Simulation:
         self._for_each_task(fill, resistivity)
         return matrix.reshape(*self.shape, 2, -1)
 
+    def forget(self) -> None:
+        """Free the factors of the last model."""
+        self._solved = {}
+
     def _for_each_task(self, work: Any, resistivity: Floats) -> None:
         if not np.array_equal(resistivity, self._model):
             self._model, self._solved = resistivity.copy(), {}

@@ -60,6 +60,10 @@ class Profile:
         return self.data[self.data["used"]]
 
 
+def mode_names(components: list[str]) -> str:
+    return listing([name if name == "tipper" else name.upper() for name in components])
+
+
 def line_of(sites: Sites) -> Line:
     """The line through the stations' positions or, if they have none, through their pegs."""
     line = locate_line([site.latitude for site in sites], [site.longitude for site in sites])

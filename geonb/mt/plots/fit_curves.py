@@ -1,4 +1,4 @@
-"""Observed against predicted sounding curves, beside each station's layered model."""
+"""Observed against predicted sounding curves, beside any layered model or tipper."""
 
 import textwrap
 from typing import Any
@@ -11,11 +11,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from geonb.display.axes import log_ticks, short_name
-from geonb.display.style import DOUBTFUL, INK, LABELS, MUTED, XY, YX, figure_or_new
+from geonb.display.style import DOUBTFUL, GOOD, INK, LABELS, MUTED, XY, YX, figure_or_new
 from geonb.earth.section import Section
 from geonb.earth.section_plot import FADED, depth_range, log_depth_axis, padded_range, plot_profile
 from geonb.errors import GeonbError
 from geonb.mt.invert1d.soundings import PHASE, RHO
+from geonb.mt.invert2d.profile import IMAGINARY, REAL
 from geonb.mt.sites import Floats
 
 STATIONS_PER_PAGE = 12
@@ -23,12 +24,20 @@ _LOOKS = {
     "det": ("#0b7f86", "D", "Determinant"),
     "xy": (XY, "s", "xy"),
     "yx": (YX, "o", "yx (phase shifted by 180°)"),
+    "te": (XY, "s", "TE"),
+    "tm": (YX, "o", "TM (phase shifted by 180°)"),
+    REAL: (GOOD, "^", "Tipper, real"),
+    IMAGINARY: (DOUBTFUL, "v", "Tipper, imaginary"),
 }
 _LEGEND_HEIGHT = 0.45  # inches
 
 
 def fit_curves(
-    fit: pd.DataFrame, stations: pd.DataFrame, model: Section, *, figure: Figure | None = None
+    fit: pd.DataFrame,
+    stations: pd.DataFrame,
+    model: Section | None,
+    *,
+    figure: Figure | None = None,
 ) -> Figure:
     """A panel for each row of `stations`; of more than twelve, the first twelve, and it says so."""
     if stations.empty:
@@ -45,12 +54,17 @@ def fit_curves(
         figure.set_layout_engine(None)
 
     data = fit[fit["station"].isin(page["station"])]
-    indices = np.array([model.stations.index(name) for name in page["station"]])
+    data = data.assign(
+        curve=data["component"].where(data["component"] != "tipper", data["quantity"])
+    )
+    tippers = data[data["component"] == "tipper"]
     periods = padded_range(data["period"].to_numpy()) if len(data) else (1.0, 10.0)
-    depths = depth_range(model, indices)
-    for place, (station, index) in enumerate(zip(page.to_dict("records"), indices, strict=True)):
+    indices = np.array([model.stations.index(name) for name in page["station"]] if model else [])
+    for place, station in enumerate(page.to_dict("records")):
         corner = (place % columns * width, (rows - 1 - place // columns) * height)
-        rho, phase, profile = _panel(figure, corner, (width, height), large)
+        rho, phase, profile = _panel(
+            figure, corner, (width, height), large, bool(model or len(tippers))
+        )
         _title(rho, station, large)
         own = data[data["station"] == station["station"]]
         if own.empty:
@@ -59,25 +73,28 @@ def fit_curves(
                 ax.set_axis_off()
             continue
         _curves(rho, phase, own, periods, large)
-        if model.has_model[index]:
-            _profile(profile, model, index, depths, large)
+        if model is None:
+            _tipper(profile, own[own["component"] == "tipper"], periods, large)
+        elif model.has_model[indices[place]]:
+            _profile(profile, model, indices[place], depth_range(model, indices), large)
         else:
             _explain(profile, station["reason"], large)
             profile.set_axis_off()
-    _legend(figure, data, len(stations))
+    _legend(figure, data, len(stations), model is not None)
     return figure
 
 
 def _panel(
-    figure: Figure, corner: tuple[float, float], size: tuple[float, float], large: bool
+    figure: Figure, corner: tuple[float, float], size: tuple[float, float], large: bool, third: bool
 ) -> list[Axes]:
-    """Axes for apparent resistivity, phase and the model, in a box measured in inches."""
+    """Axes for apparent resistivity, phase and a `third` plot, in a box measured in inches."""
     left, right, below, above = (0.85, 0.85, 0.55, 0.6) if large else (0.62, 0.58, 0.52, 0.26)
     x, y = corner[0] + left, corner[1] + below
     width, height, gap = size[0] - left - right, size[1] - below - above, 0.22 if large else 0.1
+    curves = 0.62 * width if third else width + right / 2
     boxes = [
-        (x, y + 0.4 * height + gap / 2, 0.62 * width, 0.6 * height - gap / 2),
-        (x, y, 0.62 * width, 0.4 * height - gap / 2),
+        (x, y + 0.4 * height + gap / 2, curves, 0.6 * height - gap / 2),
+        (x, y, curves, 0.4 * height - gap / 2),
         (x + 0.62 * width + gap, y, 0.38 * width - gap, height),
     ]
     axes = [figure.add_axes(tuple(box / np.tile(figure.get_size_inches(), 2))) for box in boxes]
@@ -117,6 +134,10 @@ def _curves(
     rho: Axes, phase: Axes, data: pd.DataFrame, periods: tuple[float, float], large: bool
 ) -> None:
     of_rho, of_phase = (data[data["quantity"] == quantity] for quantity in (RHO, PHASE))
+    if of_rho.empty:
+        rho.set_axis_off()
+        phase.set_axis_off()
+        return
     rho.set_yscale("log")
     rho.set_ylim(padded_range(10 ** _extent(of_rho, 1.0), 1.3))
     log_ticks(rho.yaxis, 7 if large else 4)
@@ -127,11 +148,29 @@ def _curves(
         ax.set_xscale("log")
         ax.set_xlim(periods)
         log_ticks(ax.xaxis, 9 if large else 4)
-        _draw(ax, rows, large)
+        for _, curve in rows.groupby("curve"):
+            _draw(ax, curve, large)
         ax.set_ylabel(label, size=font)
-        ax.yaxis.set_label_coords(-0.12 if large else -0.22, 0.5)
+        inches = ax.get_position().width * ax.figure.bbox.width / ax.figure.dpi
+        ax.yaxis.set_label_coords(-(0.54 if large else 0.38) / inches, 0.5)
     rho.tick_params(labelbottom=False)
     phase.set_xlabel(LABELS["period"], size=font, labelpad=2)
+
+
+def _tipper(ax: Axes, rows: pd.DataFrame, periods: tuple[float, float], large: bool) -> None:
+    if rows.empty:
+        ax.set_visible(False)
+        return
+    reach, font = max(1.15 * np.abs(_extent(rows, 0.3)).max(), 0.1), 9 if large else 7.5
+    ax.set(xscale="log", xlim=periods, ylim=(-reach, reach))
+    log_ticks(ax.xaxis, 5 if large else 3)
+    ax.locator_params("y", nbins=4)
+    for _, curve in rows.groupby("curve"):
+        _draw(ax, curve, large)
+    ax.yaxis.tick_right()
+    ax.yaxis.set_label_position("right")
+    ax.set_ylabel("Tzy", size=font, labelpad=1)
+    ax.set_xlabel(LABELS["period"], size=font, labelpad=2)
 
 
 def _extent(rows: pd.DataFrame, margin: float) -> Floats:
@@ -151,7 +190,7 @@ def _draw(ax: Axes, rows: pd.DataFrame, large: bool) -> None:
     bars = observed[:, None] + np.outer(error, [-1, 1, np.nan])
     if ax.get_yscale() == "log":
         observed, predicted, bars = 10**observed, 10**predicted, 10 ** np.clip(bars, -30, 30)
-    colour, marker, _ = _LOOKS[rows["component"].iloc[0]]
+    colour, marker, _ = _LOOKS[rows["curve"].iloc[0]]
     size, width = (4.2, 1.3) if large else (2.4, 0.9)
     ax.plot(np.repeat(period[used], 3), bars[used].ravel(), color=colour, lw=0.7, alpha=0.7)
     ax.plot(period[used], observed[used], marker, ms=size, color=colour, mew=0)
@@ -180,19 +219,21 @@ def _profile(
     ax.set_xlabel(LABELS["resistivity"], size=font, labelpad=2)
 
 
-def _legend(figure: Figure, data: pd.DataFrame, count: int) -> None:
+def _legend(figure: Figure, data: pd.DataFrame, count: int, layered: bool) -> None:
     handles = [
         Line2D([], [], color=colour, marker=marker, ms=4, lw=0, label=label)
         for component, (colour, marker, label) in _LOOKS.items()
-        if (data["component"] == component).any()
+        if (data["curve"] == component).any()
     ]
     if not data["used"].all():
-        marker = _LOOKS[data["component"].iloc[0]][1]
+        marker = _LOOKS[data["curve"].iloc[0]][1]
         handles.append(
             Line2D([], [], color=MUTED, marker=marker, ms=4, mfc="none", lw=0, label="Not used")
         )
-    handles.append(Line2D([], [], color=INK, lw=1.2, label="Model and its response"))
-    handles.append(Line2D([], [], color=INK, lw=0.8, dashes=(4, 2), label=FADED))
+    response = "Model and its response" if layered else "Response"
+    handles.append(Line2D([], [], color=INK, lw=1.2, label=response))
+    if layered:
+        handles.append(Line2D([], [], color=INK, lw=0.8, dashes=(4, 2), label=FADED))
     title = (
         f"The first {STATIONS_PER_PAGE} of {count} stations" if count > STATIONS_PER_PAGE else None
     )

@@ -1,22 +1,19 @@
 """Where a survey's misfit lies: by station, and by station and period."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.collections import PolyCollection
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 
-from geonb.display.axes import log_ticks, short_name
 from geonb.display.style import DOUBTFUL, GOOD, INK, LABELS, MUTED, SIGNED_MAP, figure_or_new
 from geonb.mt.invert1d.soundings import PHASE, RHO
-from geonb.mt.sites import Floats
+from geonb.mt.invert2d.profile import IMAGINARY, REAL, mode_names
+from geonb.mt.plots.fit_cells import UNUSED, draw_cells, name_stations
+from geonb.mt.plots.fit_sections import QUANTITIES
 
 _MOST_NAMES = 50
-_RESIDUAL_LIMIT = 5.0
-_UNUSED = "#c9ced4"
+_LIMITS = (-5.0, 5.0)  # of residuals
 
 
 def misfit_figure(
@@ -24,24 +21,32 @@ def misfit_figure(
 ) -> Figure:
     """RMS by station against the target, above the weighted residuals. Stations follow the line."""
     stations = stations.sort_values("distance", kind="stable")
-    count = len(stations)
-    figure = figure_or_new(figure, (10.5 if count > 8 else 8.0, 7.4))
-    top, rho, phase = figure.subplots(3, height_ratios=[2, 3, 3])
-    _rms(top, stations)
-    fit = fit[fit["station"].isin(stations["station"])]
-    for ax, quantity, title in ((rho, RHO, "Apparent resistivity"), (phase, PHASE, "Phase")):
-        cells = _residuals(ax, fit[fit["quantity"] == quantity], pd.Index(stations["station"]))
-        unused = "" if fit["used"].all() else " (grey: not used)"
-        ax.set_title(f"{title}: observed − predicted{unused}", loc="left", y=1.0)
-    bar = figure.colorbar(cells, ax=[rho, phase], extend="both", pad=0.015, aspect=35)
-    bar.set_label(LABELS["residual"])
-    for ax in (top, rho, phase):
-        ax.set(xlim=(-0.5, count - 0.5), xticks=[])
-    named = np.arange(0, count, -(-count // _MOST_NAMES))
-    labels = [short_name(name, 14) for name in stations["station"].iloc[named]]
-    phase.set_xticks(named, labels, rotation=90 if count > 4 else 0, size=7.5, parse_math=False)
-    phase.set_xlabel("Station")
-    figure.align_ylabels([top, rho, phase])
+    names = pd.Index(stations["station"])
+    fit = fit[fit["station"].isin(names)]
+    # Stitched 1D has one curve at a station, whichever component that is.
+    modes = [m for m in ("te", "tm", "tipper") if (fit["used"] & (fit["component"] == m)).any()]
+    figure = figure_or_new(figure, (10.5 if len(names) > 8 or modes else 8.0, 7.4))
+    grid = figure.add_gridspec(3, max(len(modes), 1), height_ratios=[2, 3, 3])
+    _rms(top := figure.add_subplot(grid[0, :]), stations)
+    top.set(xlim=(-0.5, len(names) - 0.5), xticks=[])
+    axes, unused = [], "" if fit["used"].all() else " (grey: not used)"
+    for column, mode in enumerate(modes or [""]):
+        own = fit[fit["component"] == mode] if mode else fit
+        for row, quantity in enumerate((REAL, IMAGINARY) if mode == "tipper" else (RHO, PHASE), 1):
+            axes.append(ax := figure.add_subplot(grid[row, column]))
+            rows = own[own["quantity"] == quantity]
+            residual = ((rows["observed"] - rows["predicted"]) / rows["error"]).where(rows["used"])
+            cells = draw_cells(ax, rows, names, residual, cmap=SIGNED_MAP, norm=Normalize(*_LIMITS))
+            title = f"{mode_names([mode])} {QUANTITIES.get(quantity, quantity)}".strip()
+            ax.set_title(title[0].upper() + title[1:], y=1.0)
+            ax.set_ylabel("" if column else LABELS["period"])
+        name_stations(axes[-1], names, _MOST_NAMES // grid.ncols)
+    if len(modes) > 1:
+        name_stations(top, names, _MOST_NAMES)
+        top.set_xlabel("")
+    bar = figure.colorbar(cells, ax=axes, extend="both", pad=0.015, aspect=35)
+    bar.set_label(f"Observed − predicted, in errors{unused}")
+    figure.align_ylabels([top, *axes[:2]])
     return figure
 
 
@@ -50,7 +55,7 @@ def _rms(ax: Axes, stations: pd.DataFrame) -> None:
     place, target = np.arange(rms.size), float(stations["target_rms"].iloc[0])
     highest, size = np.nanmax(rms, initial=target), float(np.clip(300 / rms.size, 2.5, 6))
     ax.axhline(target, color=INK, lw=0.8, dashes=(4, 2), label=f"Target {target:g}")
-    ax.vlines(place, 0, np.nan_to_num(rms), color=_UNUSED, lw=size / 4)
+    ax.vlines(place, 0, np.nan_to_num(rms), color=UNUSED, lw=size / 4)
     kinds = (
         ("Fitted", fitted, "o", GOOD, GOOD),
         ("Not fitted", ~fitted & np.isfinite(rms), "o", DOUBTFUL, "white"),
@@ -69,36 +74,3 @@ def _rms(ax: Axes, stations: pd.DataFrame) -> None:
         loc="lower right", bbox_to_anchor=(1, 1), ncols=4, frameon=False, fontsize=8,
         borderaxespad=0.1,
     )  # fmt: skip
-
-
-def _residuals(ax: Axes, rows: pd.DataFrame, names: pd.Index) -> PolyCollection:
-    place, period = names.get_indexer(pd.Index(rows["station"])), rows["period"].to_numpy(float)
-    low, high = np.empty((2, period.size))
-    for station in np.unique(place):
-        own = place == station
-        low[own], high[own] = _period_edges(period[own])
-    corners: Any = np.stack(
-        [place[:, None] + [-0.5, 0.5, 0.5, -0.5], np.column_stack([low, low, high, high])], axis=-1
-    )
-    residual = ((rows["observed"] - rows["predicted"]) / rows["error"]).where(rows["used"])
-    cells = PolyCollection(
-        corners, array=residual.to_numpy(float), cmap=SIGNED_MAP, lw=0, antialiased=False,
-        norm=Normalize(-_RESIDUAL_LIMIT, _RESIDUAL_LIMIT), rasterized=True,
-    )  # fmt: skip
-    cells.set_cmap(cells.get_cmap().with_extremes(bad=_UNUSED))
-    ax.add_collection(cells, autolim=False)
-    ax.set_yscale("log")
-    ax.set_ylim((high.max(), low.min()) if period.size else (10, 1))
-    log_ticks(ax.yaxis, 7)
-    ax.set_ylabel(LABELS["period"])
-    return cells
-
-
-def _period_edges(period: Floats) -> tuple[Floats, Floats]:
-    """Cells round rising periods meet half-way, but leave a missing band blank."""
-    steps = np.diff(np.log10(period))
-    usual = float(np.quantile(steps, 0.75)) if steps.any() else 0.2
-    reach = 10 ** (
-        np.concatenate([[usual], np.where(steps > 2.5 * usual, usual, steps), [usual]]) / 2
-    )
-    return period / reach[:-1], period * reach[1:]

@@ -1,0 +1,94 @@
+"""The agent that inverts a profile of MT stations for a smooth section."""
+
+from dataclasses import replace
+from typing import Any
+
+from geonb.agents.mt.fitting import MTInversionAgent
+from geonb.agents.mt.inversion2d_outcome import outcome
+from geonb.agents.mt.inversion2d_proposal import Job, proposal_for
+from geonb.agents.mt.profile_settings import Inv2DSettings, edits_to_fit, profile_for
+from geonb.compute.local import thread_executor
+from geonb.earth.edits import read_edits
+from geonb.earth.mesh import Mesh
+from geonb.files.documents import Json
+from geonb.inversion.problem import Iteration
+from geonb.mt.invert2d.cost import check_memory, cost_of
+from geonb.mt.invert2d.meshing import automatic_mesh
+from geonb.mt.invert2d.profile import Profile
+from geonb.mt.invert2d.survey import invert_profile
+from geonb.workflow.agent import Proposal
+from geonb.workflow.progress import report_progress
+from geonb.workflow.result import AgentResult
+
+_MESH = ("edges", "depths", "ground")
+
+
+class ProfileInversionAgent(MTInversionAgent):
+    """Inverts `sites` (or a `path`), after QC's `proposed_edits` and the edits in its settings.
+
+    Gives `model`, `stations`, `fit`, `chi2`, `rms`, `shifts`, `strike`, `history` and `edits`.
+    """
+
+    settings = Inv2DSettings
+
+    def propose_one(self, inputs: dict[str, Any], settings: Any) -> Proposal:
+        sites, proposed = self.survey(inputs)
+        edits, set_aside = edits_to_fit(sites, proposed, settings)
+        profile = profile_for(sites, edits, settings)
+        mesh = automatic_mesh(profile, cell_size=settings.cell_size, max_depth=settings.max_depth)
+        if settings.topography == "flat":
+            mesh = replace(mesh, ground=0 * mesh.ground + mesh.ground.mean().round())
+        cost = cost_of(profile, mesh, settings.max_iterations)
+        check_memory(profile, mesh, cost)
+        job = Job(sites, edits, profile, mesh, _shifted(profile, settings))
+        proposal = proposal_for(job, settings, proposed, cost)
+        terms = self.data_terms(sites, proposed, edits) | {
+            "strike": profile.frame.strike,
+            "components": profile.components,
+            "mesh": {name: getattr(mesh, name).tolist() for name in _MESH},
+            "doubts": [[doubt.message, doubt.remedy] for doubt in job.doubts(settings)],
+        }
+        return replace(
+            proposal,
+            terms=terms,
+            warnings=[*set_aside, *proposal.warnings],
+            choices=self.choices(sites, proposed),
+        )
+
+    def run_one(self, inputs: dict[str, Any], settings: Any, terms: Json) -> AgentResult:
+        sites, edits = self.survey(inputs)[0], read_edits(terms["edits"])
+        profile, mesh = profile_for(sites, edits, settings, terms), Mesh(**terms["mesh"])
+        check_memory(profile, mesh, cost_of(profile, mesh, settings.max_iterations))
+        job = Job(sites, edits, profile, mesh, _shifted(profile, settings))
+        report_progress("Computing the starting model's response", 0.0)
+        with thread_executor() as executor:
+            inversion = invert_profile(
+                profile,
+                mesh,
+                shifted=job.shifted,
+                target_rms=settings.target_rms,
+                max_iterations=settings.max_iterations,
+                smoothing=settings.smoothing,
+                smoothing_ratio=settings.smoothing_ratio,
+                start_resistivity=settings.start_resistivity,
+                start_model=settings.start_model,
+                bounds=settings.bounds,
+                executor=executor,
+                progress=_report,
+            )
+        return outcome(job, inversion, settings, terms["doubts"])
+
+
+def _shifted(profile: Profile, settings: Inv2DSettings) -> list[str]:
+    """The stations whose static shifts are unknowns."""
+    if settings.static_shift != "solve":
+        return []
+    given = {row["station"] for row in settings.shift_factors or ()}
+    return [name for name in profile.sites.names if name not in given]
+
+
+def _report(iteration: Iteration) -> None:
+    # The number of iterations is not known ahead, so the bar slows as it fills.
+    report_progress(
+        f"Iteration {iteration.number}: RMS {iteration.rms:.2f}", 1 - 0.85**iteration.number
+    )

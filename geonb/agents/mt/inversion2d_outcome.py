@@ -1,0 +1,172 @@
+"""What the result card says of a 2D inversion. Every phrase comes from the numbers."""
+
+from typing import Any
+
+import numpy as np
+
+from geonb.agents.mt.inversion2d_proposal import Job
+from geonb.agents.pages import paged
+from geonb.display.words import count, length, listing, number, percent
+from geonb.earth.section_plot import section_figure
+from geonb.inversion.problem import STOPS
+from geonb.mt.invert2d.diagnosis import causes
+from geonb.mt.invert2d.survey import STATION_SLACK, Inversion2D
+from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE, fit_curves
+from geonb.mt.plots.fit_sections import fit_sections
+from geonb.mt.plots.misfit import misfit_figure
+from geonb.mt.plots.solved_shifts import solved_shifts
+from geonb.workflow.figures import ResultFigure
+from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
+
+_MESH_SLACK = 1.1  # by how much finer cells may raise the RMS before the mesh is in doubt
+_LEAST_KEPT = 0.5
+
+
+def outcome(
+    job: Job, inversion: Inversion2D, settings: Any, doubts: list[list[str]]
+) -> AgentResult:
+    profile, solution, table = job.profile, inversion.solution, inversion.stations
+    depth, strike = table["depth_of_investigation"], profile.frame.strike
+    verdict = "fits to" if solution.fitted else f"misses the target of {settings.target_rms:g}, at"
+    summary = (
+        f"Kept {percent(job.share_kept)} of the data, which support a depth of about "
+        f"{length(depth.median())}. The section {verdict} RMS {solution.rms:.2f}"
+        + ("." if strike is None else f" on a strike of {strike:.0f}°.")
+    )
+    if profile.left_out:
+        summary += f" Left out: {listing(list(profile.left_out), 3)}."
+    warnings: list[str] = [
+        *_misfit(job, inversion, settings),
+        *(Notice(*doubt) for doubt in doubts),
+        *_weaknesses(job, inversion, settings),
+    ]
+    status: Status = "needs_review" if warnings else "success"
+    data = {
+        "model": inversion.model,
+        "stations": table,
+        "shifts": inversion.shifts,
+        "edits": job.edits,
+        "fit": inversion.fit,
+        "history": inversion.history,
+        "chi2": solution.rms**2,
+        "rms": solution.rms,
+        "fine_rms": inversion.fine_rms,
+        "roughness": inversion.roughness,
+        "smoothing": solution.weight,
+        "strike": strike,
+        "modes": profile.modes,
+        "mesh": job.mesh,
+    }
+    finer = f"; {inversion.fine_rms:.2f} on finer cells" * bool(np.isfinite(inversion.fine_rms))
+    key_numbers = [
+        KeyNumber(
+            "Data kept", percent(job.share_kept), f"{len(profile.used):,} of {profile.available:,}"
+        ),
+        KeyNumber(
+            "Depth supported",
+            length(depth.median()),
+            f"median; {length(depth.min())} to {length(depth.max())}",
+        ),
+        KeyNumber(
+            "RMS misfit", f"{solution.rms:.2f}", count(solution.iterations, "iteration") + finer
+        ),
+        KeyNumber("Strike", "none", "the data are not rotated")
+        if strike is None
+        else KeyNumber("Strike", f"{strike:.0f}°", "clockwise from north"),
+    ]
+    warnings += _remarks(job, inversion, settings)
+    figures = _figures(inversion)
+    return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
+
+
+def _misfit(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
+    solution, table = inversion.solution, inversion.stations
+    if solution.fitted:
+        if not (names := list(table.loc[~table["fitted"], "station"])):
+            return []
+        told = f"At {listing(names)}, RMS is over {STATION_SLACK * settings.target_rms:.3g}"
+        return [Notice(told, "Distrust the section there, and see the Fit figures")]
+    *_, before, last = solution.history[:1] + solution.history
+    if solution.stop == "settled":
+        found = [("the given smoothing may hold it back", "lower smoothing, or leave it unset")]
+    elif solution.stop == "iteration_limit" and last.rms < 0.98 * before.rms:
+        found = [("it was still improving at the iteration limit", "raise max_iterations")]
+    else:
+        found = causes(job.profile, inversion, settings.target_rms)
+    if _at_bounds(inversion, settings):
+        found.insert(0, ("the bounds hold part of the model", "widen bounds"))
+    remedy = "; ".join(remedy for _, remedy in found)
+    told = f"No 2D earth was found that fits to RMS {settings.target_rms:g}: "
+    return [Notice(told + "; ".join(cause for cause, _ in found), remedy[0].upper() + remedy[1:])]
+
+
+def _at_bounds(inversion: Inversion2D, settings: Any) -> bool:
+    seen = inversion.model.resistivity[inversion.model.investigated]
+    low, high = settings.bounds or (None, None)
+    return bool((low and seen.min() < 1.02 * low) or (high and seen.max() > high / 1.02))
+
+
+def _weaknesses(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
+    found, rms = [], inversion.solution.rms
+    if inversion.fine_rms > _MESH_SLACK * max(rms, settings.target_rms):
+        told = (
+            f"On cells half the size, the same model has RMS {inversion.fine_rms:.2f}, so part of "
+            "its fit comes from the coarse mesh"
+        )
+        found.append(Notice(told, "Lower cell_size, or smooth more"))
+    if job.share_kept < _LEAST_KEPT:
+        told = f"The section rests on only {percent(job.share_kept)} of the data"
+        found.append(Notice(told, "See the edits for the reasons"))
+    return found
+
+
+def _remarks(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
+    """What a reader should know of a section that meets its criteria."""
+    found, solution = [], inversion.solution
+    if solution.fitted and solution.stop == "iteration_limit":
+        told = f"It {STOPS[solution.stop]}, so a smoother model may fit too"
+        found.append(Notice(told, "Raise max_iterations"))
+    if len(inversion.shifts) and len(job.shifted) == len(job.profile.sites):
+        low, high = inversion.shifts["factor"].agg(["min", "max"])
+        told = (
+            f"The solved static shifts run from {number(low, 2)} to {number(high, 2)}. Their common "
+            "level is unresolved: a shift s at every station would scale resistivities by s and "
+            "depths by √s"
+        )
+        found.append(Notice(told, "To fix it, give shift_factors from TEM at a few stations"))
+    return found
+
+
+def _figures(inversion: Inversion2D) -> dict[str, ResultFigure]:
+    model, fit = inversion.model, inversion.fit
+    table = inversion.stations.sort_values("distance", kind="stable").reset_index(drop=True)
+    tables = {"fit": fit, "stations": table}
+    figures = {
+        "section": ResultFigure(
+            section_figure,
+            {"model": model},
+            "Section",
+            "The smoothest model found. Colours fade below the depth of investigation.",
+        ),
+        "fit_sections": ResultFigure(
+            fit_sections, tables, "Observed and predicted", "Pseudosections in the model's frame."
+        ),
+        "misfit": ResultFigure(
+            misfit_figure,
+            tables,
+            "Misfit",
+            "RMS by station, and residuals by station and period, in units of their errors.",
+        ),
+    }
+    if len(inversion.shifts):
+        figures["shifts"] = ResultFigure(
+            solved_shifts,
+            tables | {"shifts": inversion.shifts},
+            "Static shifts",
+            "The factors that were solved for, and the curves before and after their removal.",
+        )
+    for key, title, names in paged("fit", "Fit", list(table["station"]), STATIONS_PER_PAGE):
+        page = {name: rows[rows["station"].isin(names)] for name, rows in tables.items()}
+        caption = "Observed data with their errors, and the response. Unused data are hollow."
+        figures[key] = ResultFigure(fit_curves, page | {"model": None}, title, caption)
+    return figures

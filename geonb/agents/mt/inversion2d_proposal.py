@@ -1,0 +1,205 @@
+"""What the approval card says of a 2D inversion. Every phrase comes from the numbers."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from geonb.agents.mt.inversion_proposal import _edits_text
+from geonb.display.words import count, duration, length, listing, number, percent
+from geonb.earth.edits import SELECTIONS, Edits
+from geonb.earth.mesh import Mesh
+from geonb.mt.editing import apply_edits
+from geonb.mt.invert2d.cost import Cost
+from geonb.mt.invert2d.meshing import elevations
+from geonb.mt.invert2d.profile import Profile, mode_names
+from geonb.mt.invert2d.survey import usual_resistivity
+from geonb.mt.plots.profile_setup import profile_setup
+from geonb.mt.sites import Sites
+from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
+from geonb.workflow.agent import Proposal
+from geonb.workflow.figures import ResultFigure
+from geonb.workflow.result import Notice
+
+_STEEP = 45.0  # degrees; ground this steep between stations is more likely a wrong elevation
+
+
+@dataclass(frozen=True)
+class Job:
+    sites: Sites  # as read
+    edits: Edits
+    profile: Profile
+    mesh: Mesh
+    shifted: list[str]  # the stations whose static shifts are solved for
+
+    @cached_property
+    def corrected(self) -> Sites:
+        return apply_edits(
+            self.sites, Edits(tuple(row for row in self.edits if row.action not in SELECTIONS))
+        )
+
+    @property
+    def edited(self) -> Sites:
+        return apply_edits(self.sites, self.edits)
+
+    @property
+    def share_kept(self) -> float:
+        return len(self.profile.used) / self.profile.available
+
+    def doubts(self, settings: Any) -> list[Notice]:
+        """What leaves the section in doubt, however well it fits."""
+        profile, mesh, found = self.profile, self.mesh, []
+        if profile.frame.doubt:
+            found.append(Notice(profile.frame.doubt, "Run phase_analysis, or give strike"))
+        if not profile.line.is_profile:
+            told = "The stations cover an area, and are projected onto one line"
+            found.append(Notice(told, "Choose a line, or its stations, or go to 3D with modem"))
+        asked = [] if settings.mode == "auto" else settings.mode.split("+")
+        if absent := [name for name in asked if name not in profile.components]:
+            found.append(Notice(f"There are no {mode_names(absent)} data to fit", "Change mode"))
+        slope = np.degrees(np.arctan(np.abs(np.diff(mesh.ground)) / np.diff(mesh.edges)))
+        if slope.max() > _STEEP:
+            nearest = np.abs(profile.position - mesh.distance[slope.argmax()]).argmin()
+            found.append(
+                Notice(
+                    f"The ground slopes at {slope.max():.0f}° near {profile.sites.names[nearest]}",
+                    "Check the elevations and the strike, or set topography to flat",
+                )
+            )
+        return found
+
+
+def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) -> Proposal:
+    profile, mesh = job.profile, job.mesh
+    used, strike = profile.used, profile.frame.strike
+    facts = [
+        (
+            "Data",
+            f"{mode_names(profile.components)} at {count(len(profile.sites), 'station')}, from "
+            f"{number(used['period'].min())} to {number(used['period'].max())} s.",
+        ),
+        ("Strike", ("" if strike is None else f"{strike:g}° from north. ") + profile.frame.note),
+        ("Line", _line_text(profile)),
+        (
+            "Mask",
+            f"{profile.available - len(used):,} of {profile.available:,} data are masked.\n"
+            + _edits_text(job, settings, proposed),
+        ),
+        ("Left out", "\n".join(f"{name}: {why}" for name, why in profile.left_out.items())),
+        ("Errors", _errors_text(profile, settings)),
+        ("Static shift", _shift_text(job, settings)),
+        ("Mesh", _mesh_text(job, settings)),
+        ("Solver", _solver_text(job, settings, cost)),
+    ]
+    about = "" if strike is None else f" on a strike of {strike:.0f}°"
+    setup = ResultFigure(
+        profile_setup,
+        {
+            "line": profile.line,
+            "stations": profile.sites.names,
+            "obliquity": profile.frame.obliquity,
+            "strike": strike,
+            "mesh": mesh,
+            "data": profile.data,
+        },
+        "Line, mesh and mask",
+        "Stations are projected along strike. The mesh is drawn without its padding.",
+    )
+    return Proposal(
+        f"Invert {mode_names(profile.components)} at {count(len(profile.sites), 'station')} for a "
+        f"2D section{about}, with {percent(job.share_kept)} of the data, in about "
+        f"{duration(float(f'{cost.seconds:.1g}')).replace('.0 s', ' s')}.",
+        {},
+        [fact for fact in facts if fact[1]],
+        _assumptions(job),
+        list(job.doubts(settings)),
+        products={"edits": job.edits},
+        seconds=cost.seconds,
+        figures={"setup": setup},
+    )
+
+
+def _line_text(profile: Profile) -> str:
+    line, frame = profile.line, profile.frame
+    if line.azimuth is None:
+        return f"{length(np.ptp(line.distance))} long, taking the stations' numbers as metres."
+    text = (
+        f"{length(np.ptp(line.distance))} from {' to '.join(line.ends)}, at azimuth "
+        f"{line.azimuth:.0f}°, with stations up to {length(np.abs(line.offset).max())} off it."
+    )
+    if abs(frame.obliquity) < 1:
+        return text
+    return (
+        f"{text} It is {abs(frame.obliquity):.0f}° from the normal to strike, so it spans "
+        f"{length(np.ptp(profile.position))} across strike."
+    )
+
+
+def _errors_text(profile: Profile, settings: Any) -> str:
+    floors, used = settings.floors, profile.used
+    least = []
+    if profile.components != ["tipper"]:
+        least = [f"{number(100 * floors.resistivity)}% in resistivity"]
+        least += [f"{number(floors.phase)}° in phase"]
+    least += [f"{number(floors.tipper)} in the tipper"] * ("tipper" in profile.components)
+    return (
+        f"The larger of the file's and {listing(least)}. "
+        f"The floors set {used['floored'].sum():,} of {len(used):,}."
+    )
+
+
+def _shift_text(job: Job, settings: Any) -> str:
+    corrected = {row.target for row in job.edits if row.origin == SHIFT_ORIGIN}
+    text = f"Corrected beforehand at {count(len(corrected), 'station')}. " * bool(corrected)
+    if not job.shifted:
+        return text.strip() or "Not corrected, so the shallow cells must explain any."
+    held = len(job.profile.sites) - len(job.shifted)
+    level = f"The {held} with given factors hold" if held else "An average factor of 1 holds"
+    return f"{text}Solved for at {count(len(job.shifted), 'station')}. {level} the level."
+
+
+def _mesh_text(job: Job, settings: Any) -> str:
+    mesh, height = job.mesh, elevations(job.profile)
+    (layers, columns), position = mesh.shape, job.profile.position
+    inside = (mesh.distance > position.min()) & (mesh.distance < position.max())
+    relief = float(np.ptp(mesh.ground))
+    ground = f"It follows {length(relief)} of relief." if relief else "The ground is flat."
+    unknown = [n for n, h in zip(job.profile.sites.names, height, strict=True) if np.isnan(h)]
+    if unknown and settings.topography != "flat":
+        ground += f" No elevation is known at {listing(unknown, 3)}."
+    return (
+        f"{columns} × {layers} cells, about {length(np.median(np.diff(mesh.edges)[inside]))} wide "
+        f"at the stations, with interfaces from {length(mesh.depths[1])} to "
+        f"{length(mesh.depths[-2])}. {ground}"
+    )
+
+
+def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
+    weight = f"smoothing {settings.smoothing:g}" if settings.smoothing else "smoothest model"
+    start = f"{number(settings.start_resistivity or usual_resistivity(job.profile))} Ω·m"
+    if settings.start_model:
+        start = f"your model of {count(len(settings.start_model), 'block')}, in {start}"
+    low, high = settings.bounds or (None, None)
+    limits = [f"above {low:g}"] if low else []
+    limits += [f"below {high:g}"] if high else []
+    return (
+        f"Occam, {weight}, horizontal to vertical ratio {settings.smoothing_ratio:g}, aiming at RMS "
+        f"{settings.target_rms:g} in at most {count(settings.max_iterations, 'iteration')}, from "
+        f"{start}{f', {listing(limits)} Ω·m' * bool(limits)}. "
+        f"It needs about {number(cost.bytes / 1e9, 1)} GB."
+    )
+
+
+def _assumptions(job: Job) -> list[str]:
+    profile = job.profile
+    if profile.frame.strike is not None:
+        return ["The earth does not change along strike, and the source is a plane wave."]
+    modes = [
+        f"{name} as {m.upper()}" for m, name in profile.modes.items() if m in profile.components
+    ]
+    return [
+        "The earth does not change across the line, and the source is a plane wave.",
+        *[f"The data are fitted as stored: {listing(modes)}. TM has its electric dipole along the "
+          "line; if that is wrong for a lone component, set mode to te."] * bool(modes),
+    ]  # fmt: skip

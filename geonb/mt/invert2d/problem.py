@@ -1,0 +1,159 @@
+"""A profile and a mesh as a problem for the shared solver.
+
+The parameters are each cell's natural log resistivity, and then any static shifts, as natural
+logarithms of the factor on apparent resistivity.
+"""
+
+from collections.abc import Sequence
+from concurrent.futures import Executor
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import block_diag, csr_array, eye_array
+from scipy.sparse.linalg import LinearOperator
+
+from geonb.compute.local import map_tasks
+from geonb.earth.mesh import Mesh
+from geonb.inversion.problem import Problem
+from geonb.mt.forward2d.simulation import Simulation
+from geonb.mt.invert1d.soundings import PHASE, RHO
+from geonb.mt.invert2d.profile import IMAGINARY, Profile
+from geonb.mt.invert2d.shifts import level_weights
+from geonb.mt.sites import MU_0, Floats
+
+PER_DECADE = 5  # MT responses are so smooth in period that a cubic through these errs by 0.1%
+_STENCIL = 4
+_MAX_STEP = np.log(30.0)
+_SHIFT_COST = 0.3  # a shift costs as much as this contrast across one square cell's side
+_ROWS_PER_TASK = 600
+
+
+def solved_periods(period: Floats) -> Floats:
+    """The periods at which the fields are computed: those of the data, or fewer."""
+    own = np.unique(period)
+    count = max(int(np.ceil(PER_DECADE * np.log10(own[-1] / own[0]))) + 1, _STENCIL)
+    return own if own.size <= count else np.geomspace(own[0], own[-1], count)
+
+
+class Fit:
+    """Predicts every row of `profile.data`. `shifted` names the stations whose shifts are free."""
+
+    def __init__(
+        self,
+        profile: Profile,
+        mesh: Mesh,
+        shifted: Sequence[str] = (),
+        executor: Executor | None = None,
+    ) -> None:
+        data, used = profile.data, profile.used
+        self.profile, self.mesh, self.executor = profile, mesh, executor
+        self.used = data["used"].to_numpy()
+        period = solved_periods(used["period"].to_numpy())
+        self.simulation = Simulation(mesh, profile.position, period, profile.components, executor)
+        self._pick, self._offset = _sampling(data, profile.sites.names, self.simulation)
+        free = used[(used["quantity"] == RHO) & used["station"].isin(shifted)]
+        self.shifts = free[["station", "component"]].drop_duplicates().reset_index(drop=True)
+        keys = pd.MultiIndex.from_frame(data[["station", "component"]])
+        column = pd.MultiIndex.from_frame(self.shifts).get_indexer(keys)
+        rows = np.flatnonzero((column >= 0) & (data["quantity"] == RHO))
+        self._shifting = csr_array(
+            (np.full(rows.size, 1 / np.log(10)), (rows, column[rows])),
+            shape=(len(data), len(self.shifts)),
+        )
+        self._levelling = np.eye(len(self.shifts))
+        # Stations whose shifts are not free have known ones, which hold the level.
+        if len(self.shifts) and set(shifted) >= set(profile.sites.names):
+            self._levelling -= level_weights(profile, self.shifts)
+
+    def log_shifts(self, model: Floats) -> Floats:
+        return self._levelling @ model[self.mesh.size :]
+
+    def resistivity(self, model: Floats) -> Floats:
+        return np.exp(model[: self.mesh.size]).reshape(self.mesh.shape)
+
+    def predict(self, model: Floats) -> Floats:
+        """NaN for rejected data beyond the band or the components that are used."""
+        values = self.simulation.response(self.resistivity(model))
+        parts = np.stack([values.real, np.unwrap(values.imag, axis=1)], axis=-1).ravel()
+        shifts = self._shifting @ self.log_shifts(model)
+        return np.asarray(self._pick @ parts + self._offset + shifts)
+
+    def jacobian(self, model: Floats) -> "LinearOperator[np.float64]":
+        """Of the used rows. Only the derivatives at the solved periods are held."""
+        cells = self.mesh.size
+        dense = self.simulation.jacobian(self.resistivity(model)).reshape(-1, cells)
+        pick, shifting = self._pick[self.used], self._shifting[self.used] @ self._levelling
+
+        def forward(changes: Any) -> Any:
+            return pick @ self._product(dense, changes[:cells]) + shifting @ changes[cells:]
+
+        def backward(weights: Any) -> Any:
+            return np.concatenate([self._product(dense.T, pick.T @ weights), shifting.T @ weights])
+
+        shape = (pick.shape[0], model.size)
+        return LinearOperator(shape, forward, backward, forward, np.float64, backward)
+
+    def problem(self, smoothing_ratio: float = 1.0) -> Problem:
+        roughness = self.mesh.roughness(self.profile.position, smoothing_ratio)
+        if len(self.shifts):
+            damping = _SHIFT_COST * eye_array(len(self.shifts))
+            roughness = csr_array(block_diag([roughness, damping]))
+        observed, error = self.profile.used[["observed", "error"]].to_numpy().T
+        return Problem(
+            lambda model: self.predict(model)[self.used],
+            self.jacobian,
+            observed,
+            error,
+            roughness,
+            _MAX_STEP,
+        )
+
+    def _product(self, matrix: NDArray[Any], columns: Floats) -> Floats:
+        factor = columns.astype(matrix.dtype, copy=False)
+        product = np.empty((len(matrix), *columns.shape[1:]), dtype=matrix.dtype)
+        ends = np.linspace(0, len(matrix), 2 * -(-len(matrix) // (2 * _ROWS_PER_TASK)) + 1)
+        blocks = [slice(int(start), int(end)) for start, end in pairwise(ends)]
+        map_tasks(
+            lambda rows: np.matmul(matrix[rows], factor, out=product[rows]),
+            blocks,
+            executor=self.executor,
+        )
+        return product.astype(float, copy=False)
+
+
+def _sampling(data: pd.DataFrame, names: list[str], simulation: Simulation) -> tuple[Any, Floats]:
+    """The matrix and the offset that turn a simulation's response into the rows of `data`."""
+    period, quantity = data["period"].to_numpy(), data["quantity"].to_numpy()
+    component = pd.Index(simulation.components).get_indexer(pd.Index(data["component"]))
+    station = pd.Index(names).get_indexer(pd.Index(data["station"]))
+    nodes, weights = _lagrange(np.log(simulation.period), np.log(period))
+    part = np.isin(quantity, [PHASE, IMAGINARY])
+    shape = (*simulation.shape, 2)
+    places = (np.maximum(component, 0)[:, None], nodes, station[:, None], part[:, None] * 1)
+    weights *= np.select([quantity == RHO, quantity == PHASE], [2 / np.log(10), 180 / np.pi], 1)[
+        :, None
+    ]
+    rows = np.repeat(np.arange(len(data)), nodes.shape[1])
+    pick = csr_array(
+        (weights.ravel(), (rows, np.ravel_multi_index(places, shape).ravel())),
+        shape=(len(data), int(np.prod(shape))),
+    )
+    offset = np.where(quantity == RHO, np.log10(period / (2 * np.pi * MU_0)), 0.0)
+    outside = (period < simulation.period[0] / 1.001) | (period > simulation.period[-1] * 1.001)
+    return pick, np.where(outside | (component < 0), np.nan, offset)
+
+
+def _lagrange(grid: Floats, wanted: Floats) -> tuple[NDArray[np.intp], Floats]:
+    """For each `wanted`, the nearest nodes of `grid`, and their weights in a polynomial."""
+    count = min(_STENCIL, grid.size)
+    first = np.clip(grid.searchsorted(wanted) - count // 2, 0, grid.size - count)
+    nodes = first[:, None] + np.arange(count)
+    weights = np.ones(nodes.shape)
+    for own in range(count):
+        for other in set(range(count)) - {own}:
+            at = grid[nodes[:, other]]
+            weights[:, own] *= (wanted - at) / (grid[nodes[:, own]] - at)
+    return nodes, weights
