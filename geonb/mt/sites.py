@@ -3,6 +3,7 @@
 x is north, y east and z down; angles run clockwise from north; the time factor is exp(+iωt).
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
@@ -212,10 +213,16 @@ class Sites(Sequence[Site]):
             return self._with(self.sites[key])
         if not isinstance(key, str):
             return self.sites[key]
-        for site in self.sites:
-            if site.name == key:
-                return site
-        raise UnknownStationError(key, self.names)
+        if (site := self._named(key)) is None:
+            raise UnknownStationError(key, self.names)
+        return site
+
+    def _named(self, name: str) -> Site | None:
+        """A peg is a number, so "150" also finds the pegged station "150.0"."""
+        if exact := [site for site in self.sites if site.name == name]:
+            return exact[0]
+        peg = _peg(name)
+        return next((site for site in self.sites if site.pegged and _peg(site.name) == peg), None)
 
     def select(
         self,
@@ -267,7 +274,8 @@ class Sites(Sequence[Site]):
         for item in patterns:
             for pattern in [item] if isinstance(item, str) or not np.iterable(item) else item:
                 text = str(pattern)
-                matches = [text] if text in known else [n for n in known if fnmatchcase(n, text)]
+                site = self._named(text)
+                matches = [site.name] if site else [n for n in known if fnmatchcase(n, text)]
                 if not matches:
                     raise UnknownStationError(text, known)
                 found.update(matches)
@@ -331,6 +339,11 @@ def gather(sites: Iterable[Site], findings: Iterable[Finding] = ()) -> Sites:
         if len(group) > 1
     ]
     return Sites(tuple(sites), (*findings, *renamed))
+
+
+def _peg(name: str) -> float:
+    """The name as a number, or NaN. `float` alone would read the repeat "150_2" as 1502."""
+    return float(name) if re.fullmatch(r"[+-]?(\d+\.?\d*|\.\d+)", name) else np.nan
 
 
 def _fingerprint(site: Site) -> str:

@@ -8,6 +8,8 @@ from typing import Any, ClassVar
 
 import pandas as pd
 
+from geonb.display.words import listing
+from geonb.errors import GeonbError
 from geonb.files.atomic import write_bytes, write_text
 from geonb.files.tables import write_csv
 from geonb.settings import AGENT_CONFIG
@@ -29,19 +31,46 @@ class Report:
         write_text(Path(path), self.html)
 
 
+@dataclass(frozen=True, repr=False)
+class FileSet:
+    """Text files that belong together, by name. A name may hold folders, with "/" between."""
+
+    files: dict[str, str]
+
+    def __post_init__(self) -> None:
+        for name in self.files:
+            if re.search(r"[\\:\x00-\x1f]", name) or {"", ".", ".."} & set(name.split("/")):
+                raise GeonbError(f"{name!r} cannot name a file", "Give a name inside the folder")
+        if len({name.casefold() for name in self.files}) < len(self.files):
+            raise GeonbError("Two file names differ only in letter case", "Rename one")
+
+    def save(self, folder: Path | str) -> dict[str, Path]:
+        """Write the files under `folder`, replacing any of the same name. Returns their paths."""
+        paths = {name: Path(folder) / name for name in self.files}
+        for name, path in paths.items():
+            write_text(path, self.files[name])
+        return paths
+
+    def __repr__(self) -> str:
+        return f"<FileSet: {listing(list(self.files)) or 'empty'}>"
+
+
 def file_stem(name: str) -> str:
     """`name` made safe for a file on every platform."""
     return re.sub(r"[^\w-]+", "_", name).strip("_")[:60] or "unnamed"
 
 
 def publish_values(values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
-    """Write each DataFrame, and each value that declares `file_names`, under `folder`."""
+    """Write each DataFrame, FileSet, and value that declares `file_names`, under `folder`."""
     files = {}
     for key, value in values.items():
         if isinstance(value, pd.DataFrame):
             name = f"tables/{file_stem(key)}.csv"
             files[name] = folder / name
             write_csv(value, files[name])
+        if isinstance(value, FileSet):
+            saved = value.save(folder / file_stem(key))
+            files |= {f"{file_stem(key)}/{name}": path for name, path in saved.items()}
         for name in getattr(type(value), "file_names", ()):
             name = file_stem(key) + Path(name).suffix
             files[name] = folder / name

@@ -39,18 +39,21 @@ def _line(name: Any) -> str | None:
     return None if name is None else str(name).strip() or None
 
 
-class LoadSettings(Settings):
+class GridSettings(Settings):
+    crs: Annotated[str | None, BeforeValidator(_system)] = setting(
+        None,
+        "Coordinate system",
+        'That of eastings and northings, such as EPSG:32649 or "UTM 49N".',
+    )
+
+
+class LoadSettings(GridSettings):
     stations: Names = setting((), "Stations", "Read only these stations: names or glob patterns.")
     positions: Annotated[list[Json] | None, BeforeValidator(_rows)] = setting(
         None,
         "Positions",
         "A table of station, latitude and longitude (or easting and northing), and elevation. It "
         "overrides the files' positions.",
-    )
-    crs: Annotated[str | None, BeforeValidator(_system)] = setting(
-        None,
-        "Coordinate system",
-        'That of the eastings and northings in a table, such as EPSG:32649 or "UTM 49N".',
     )
     line: Annotated[str | None, BeforeValidator(_line)] = setting(
         None,

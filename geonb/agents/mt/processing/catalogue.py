@@ -2,4 +2,9 @@
 
 from geonb.workflow.registry import Catalogue
 
-CATALOGUE = Catalogue()
+CATALOGUE = Catalogue(
+    stored={
+        "file_set": "geonb.workflow.products:FileSet",
+        "mt.strike": "geonb.mt.strike:Strike",
+    },
+)

@@ -1,0 +1,50 @@
+"""Induction arrows, from the tipper."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from geonb.mt.rotation import rotate_site
+from geonb.mt.sites import Sites
+
+Convention = Literal["parkinson", "wiese"]
+MEANING = {
+    "parkinson": "Parkinson convention: real arrows point towards conductors",
+    "wiese": "Wiese convention: real arrows point away from conductors",
+}
+LEAST_TIPPER = 0.05  # a tilt of the vertical coil by 3° gives as much
+_COLUMNS = [
+    "station", "period", "real_length", "real_azimuth", "imaginary_length", "imaginary_azimuth",
+    "error", "significant",
+]  # fmt: skip
+
+
+def arrow_table(sites: Sites, convention: Convention = "parkinson") -> pd.DataFrame:
+    """One row for each complete tipper: period in s, and azimuths in degrees from north.
+
+    With Hz = Tx Hx + Ty Hy and z down, Wiese's (1962) arrow is (Tx, Ty), and Parkinson's (1959)
+    is its reverse. Imaginary arrows are reversed with the real ones, and assume exp(+iωt).
+    `error` is the standard error of one component, NaN if not given. A real arrow is
+    `significant` when it is longer than 0.05 and than three errors. A tipper of exactly zero
+    stands for one that was not recorded, and has no row.
+    """
+    tables = []
+    for site in (rotate_site(site, 0.0) for site in sites if site.tipper is not None):
+        assert site.tipper is not None and site.tipper_error is not None
+        rows = np.abs(site.tipper).sum(axis=1) > 0
+        tipper = site.tipper[rows] * (-1 if convention == "parkinson" else 1)
+        real, imaginary = tipper.real @ [1, 1j], tipper.imag @ [1, 1j]
+        error = np.sqrt(np.mean(site.tipper_error[rows] ** 2, axis=1))
+        columns = (
+            site.name, site.period[rows],
+            np.abs(real), np.angle(real, deg=True) % 360,
+            np.abs(imaginary), np.angle(imaginary, deg=True) % 360,
+            error, np.abs(real) > np.fmax(LEAST_TIPPER, 3 * error),
+        )  # fmt: skip
+        if rows.any():
+            tables.append(pd.DataFrame(dict(zip(_COLUMNS, columns, strict=True))))
+    if not tables:
+        kinds = dict.fromkeys(_COLUMNS[1:-1], float) | {"significant": bool}
+        return pd.DataFrame(columns=_COLUMNS).astype(kinds)
+    return pd.concat(tables, ignore_index=True)
