@@ -96,7 +96,7 @@ def with_positions(sites: Sites, positions: Any, crs: str | None) -> Sites:
         return Sites(tuple(placed), (*kept, *findings))
     if crs is None:
         return sites
-    message = "crs is not used, because no position comes from a table."
+    message = "crs places no station, because no position comes from a table."
     unused = Finding("warning", "unused_crs", "survey", message, "Give the table as positions.")
     return replace(sites, findings=(*sites.findings, unused))
 

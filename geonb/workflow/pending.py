@@ -174,7 +174,10 @@ class Pending:
 
 
 def same_terms(one: Json, other: Json) -> bool:
-    return all(digest_json(one[key]) == digest_json(other[key]) for key in ("terms", "settings"))
+    # What an earlier release left waiting lacks the settings that have been added since.
+    shared = sorted(one["settings"].keys() & other["settings"].keys())
+    first, second = ([s["terms"], [s["settings"][name] for name in shared]] for s in (one, other))
+    return digest_json(first) == digest_json(second)
 
 
 def journal_decision(decision: Json, run_dir: Path) -> Json:

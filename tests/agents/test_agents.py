@@ -89,8 +89,8 @@ def test_an_unclear_request_gets_a_question_and_runs_nothing(request_):
 
 
 def test_a_workflow_that_is_known_but_absent_is_declined_by_name(line):
-    result = geonb.ask("2D inversion of line")
-    assert result.status == "failed" and "no 2D" in result.error
+    result = geonb.ask("3D inversion of line")
+    assert result.status == "failed" and "no 3D" in result.error
 
 
 def test_a_request_is_the_same_job_as_the_call(line):

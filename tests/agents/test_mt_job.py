@@ -53,7 +53,10 @@ def test_a_run_reopens_elsewhere_without_its_source_files(line):
     pd.testing.assert_frame_equal(opened["fit"], result["fit"])
     assert b"<path" in opened.figures["section"].save("section.svg").read_bytes()
     with xr.open_dataset("moved/model.nc") as saved:
-        np.testing.assert_array_equal(saved.resistivity, result["model"].to_xarray().resistivity)
+        model = result["model"].to_xarray()
+        np.testing.assert_array_equal(
+            saved.resistivity, model.resistivity.where(model.investigated)
+        )
     assert geonb.invert(opened, approve=True)["rms"] == result["rms"]
     assert result.summary in geonb.run("report", opened)["report"].html
 
@@ -98,7 +101,7 @@ def test_bad_data_fail_and_bad_settings_raise(line):
     missing = geonb.qc("lime")
     assert missing.status == "failed" and "line" in missing.error_fix_hint
     assert "No station can be inverted" in geonb.invert(line, period_range=(1e6, 1e7)).error
-    assert "no 2D" in geonb.invert(line, dim=2).error
+    assert "no 3D" in geonb.invert(line, dim=3).error
     assert geonb.qc(42).status == geonb.qc(None).status == geonb.qc([]).status == "failed"
     with pytest.raises(SettingsError, match="Did you mean 'invert_1d'"):
         geonb.run("invert1d", line)

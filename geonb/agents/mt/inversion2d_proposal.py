@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from geonb.agents.mt.inversion_proposal import _edits_text
+from geonb.agents.mt.data_account import edits_text
 from geonb.display.words import count, duration, length, listing, number, percent
 from geonb.earth.edits import SELECTIONS, Edits
 from geonb.earth.mesh import Mesh
@@ -84,7 +84,7 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         (
             "Mask",
             f"{profile.available - len(used):,} of {profile.available:,} data are masked.\n"
-            + _edits_text(job, settings, proposed),
+            + edits_text(job.corrected, job.edits, settings, proposed),
         ),
         ("Left out", "\n".join(f"{name}: {why}" for name, why in profile.left_out.items())),
         ("Errors", _errors_text(profile, settings)),

@@ -6,11 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from geonb.agents.mt.data_account import edits_text
 from geonb.display.words import count, length, listing, number, percent
-from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
+from geonb.earth.edits import Edit, Edits
+from geonb.mt.csamt.transmitter import Transmitter
 from geonb.mt.invert1d import Sounding
-from geonb.mt.qc.flags import CODES
 from geonb.mt.sites import Floats, Sites
+from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
 from geonb.workflow.result import Notice
 
 _COMPONENTS = {"det": "the determinant", "xy": "Zxy", "yx": "Zyx"}
@@ -24,6 +26,7 @@ class Job:
     soundings: list[Sounding]  # of the stations that are not left out
     left_out: dict[str, Edit]  # the row that rejects each
     periods_lost: int  # with those stations
+    transmitter: Transmitter | None = None
 
     @property
     def periods(self) -> tuple[int, int]:
@@ -42,17 +45,25 @@ def proposal_text(
     components = Counter(_COMPONENTS[each.component] for each in usable)
     what = listing([f"{name} at {count(n, 'station')}" for name, n in components.items()])
     floor, floored = f"{number(100 * settings.error_floor)}%", sum(each.floored for each in usable)
+    of_what = " of |Z|"
+    if settings.resistivity_floor is not None or settings.phase_floor is not None:
+        rho, phase, of_what = 100 * settings.floors.resistivity, settings.floors.phase, ""
+        floor = f"{number(rho)}% in resistivity and {number(phase)}° in phase"
     weight = (
         f"smoothing fixed at {settings.smoothing:g}" if settings.smoothing else "smoothest model"
     )
     start = f"{settings.start_resistivity:g} Ω·m" if settings.start_resistivity else None
+    start = start or "the median apparent resistivity"
+    if settings.start_model:
+        start = f"your starting model, and where it gives nothing from {start}"
     facts = [
         (
             "Data",
             f"{what[0].upper()}{what[1:]}, from {number(period.min())} to "
             f"{number(period.max())} s: {used:,} of {available:,} periods.",
         ),
-        ("Edits", _edits_text(job, settings, proposed)),
+        ("Transmitter", _transmitter_text(job)),
+        ("Edits", edits_text(job.corrected, job.edits, settings, proposed)),
         (
             "Left out",
             "\n".join(
@@ -61,7 +72,8 @@ def proposal_text(
         ),
         (
             "Errors",
-            f"The larger of the file's and {floor} of |Z|. The floor sets {floored:,} of {used:,}.",
+            f"The larger of the file's and {floor}{of_what}. "
+            f"The floor sets {floored:,} of {used:,}.",
         ),
         (
             "Mesh",
@@ -72,10 +84,18 @@ def proposal_text(
             "Solver",
             f"Occam, {weight}, aiming at RMS {settings.target_rms:g} in at most "
             f"{count(settings.max_iterations, 'iteration')}, from "
-            f"{start or 'the median apparent resistivity'}.",
+            f"{start}.{_bounds_text(settings.bounds)}",
         ),
     ]
-    assumptions = ["The earth is layered below each station. Static shift is not corrected."]
+    shifted = {row.target for row in job.edits if row.origin == SHIFT_ORIGIN}
+    shift = f"corrected at {count(len(shifted), 'station')}" if shifted else "not corrected"
+    assumptions = [f"The earth is layered below each station. Static shift is {shift}."]
+    if settings.static_shift == "filter":
+        assumptions.append("The filter cannot see a shift that neighbouring stations share.")
+    if job.transmitter:
+        assumptions.append(
+            "Each station's layers reach to the transmitter, whose wire is straight and level."
+        )
     noted: dict[str, list[str]] = {}
     for each in usable:
         for note in each.notes:
@@ -88,26 +108,22 @@ def proposal_text(
     return headline, [fact for fact in facts if fact[1]], assumptions, not_inverted(job)
 
 
-def _edits_text(job: Job, settings: Any, proposed: Edits | None) -> str:
-    lines = ["QC was skipped."] if proposed is None else []
-    if settings.edits is not None and proposed is not None:
-        replaces = read_edits(settings.edits).whole
-        lines.append(f"Your table {'replaces' if replaces else 'adds to'} QC's proposals.")
-    if settings.keep_flags:
-        lines.append(f"QC is overruled on: {', '.join(settings.keep_flags)}.")
-    lost = sum(
-        int((np.isfinite(before.z) & ~np.isfinite(after.z))[:, [0, 1], [1, 0]].sum())
-        for before, after in zip(job.corrected, job.edited, strict=True)
+def _transmitter_text(job: Job) -> str:
+    if not job.transmitter:
+        return ""
+    wires = [each.wire for each in job.soundings if each.wire]
+    ends = " to ".join(f"{north:.5f}°, {east:.5f}°" for north, east in job.transmitter.ends)
+    offsets = dict.fromkeys(length(pick(w.offset for w in wires)) for pick in (min, max))
+    return (
+        f"A wire of {length(wires[0].length)} from {ends}, {' to '.join(offsets)} from the "
+        "stations. Its field is modelled, so near-field data are used."
     )
-    rows = [row for row in job.edits if row.action in SELECTIONS]
-    if causes := Counter(
-        CODES.get(row.origin.removeprefix("qc:"), "your choice").lower() for row in rows
-    ):
-        why = ", ".join(f"{cause} ({count(n, 'row')})" for cause, n in causes.most_common())
-        lines.append(f"{count(lost, 'impedance')} rejected: {why}.")
-    corrections = [row for row in job.edits if row.action not in SELECTIONS]
-    lines += [f"Correction: {job.edits.describe(row)}. {row.reason}".strip() for row in corrections]
-    return "\n".join(lines) or "None: every datum is used as read."
+
+
+def _bounds_text(bounds: tuple[float | None, float | None] | None) -> str:
+    ends = zip(("above", "below"), bounds or (None, None), strict=True)
+    limits = " and ".join(f"{side} {end:g}" for side, end in ends if end)
+    return f" Resistivity stays {limits} Ω·m." if limits else ""
 
 
 def not_inverted(job: Job) -> list[str]:

@@ -42,7 +42,7 @@ def _pattern(sounding: Sounding, residual: Floats, target_rms: float) -> str:
     # Only misfit beyond what the errors allow needs explaining.
     excess = np.maximum(misfit - 2 * target_rms**2, 0.0)
     outside = (phase < 0) | (phase > 90)
-    if excess[outside].sum() > _MOST * excess.sum():
+    if not sounding.wire and excess[outside].sum() > _MOST * excess.sum():
         where = _band(period[outside])
         whose = "determinant's" if sounding.component == "det" else sounding.component
         return f"the {whose} phase leaves 0–90° {where}, which no layered earth allows"
@@ -54,9 +54,10 @@ def _pattern(sounding: Sounding, residual: Floats, target_rms: float) -> str:
     if (np.diff(residual) ** 2).mean() / 2 > _SCATTER * (residual**2).mean():
         return "the data scatter from period to period by more than their errors"
     band = period[_shortest_run(excess)]
+    source = "a misplaced transmitter" if sounding.wire else "a near source"
     return (
         f"phase and resistivity disagree with any layered earth from {number(band[0])} to "
-        f"{number(band[-1])} s, as 2D or 3D structure, a near source or biased data would cause"
+        f"{number(band[-1])} s, as 2D or 3D structure, {source} or biased data would cause"
     )
 
 

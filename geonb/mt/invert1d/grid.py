@@ -24,8 +24,8 @@ def layer_depths(
     """Depths of the interfaces in m, evenly spaced in logarithm, to three digits.
 
     They run from a fifth of the survey's least skin depth to three times its greatest (at most
-    2,000 km), or to `max_depth`. `layers` counts the half-space too; by default there are ten
-    per decade.
+    2,000 km, or the distance to a transmitter), or to `max_depth`. `layers` counts the half-space
+    too; by default there are ten per decade.
     """
     if layers is not None and not 3 <= layers <= MOST_LAYERS:
         raise GeonbError(f"A model cannot have {layers} layers", f"Ask for 3 to {MOST_LAYERS}")
@@ -33,7 +33,9 @@ def layer_depths(
         raise GeonbError(f"The greatest depth cannot be {max_depth} m", "Give a positive depth")
     usable = invertible(soundings)
     greatest = float(_skin_depths(usable, slice(None, None, -1)).max())
-    bottom = max_depth or min(_BOTTOM * greatest, _DEEPEST)
+    # A wire's currents reach about as deep as it is far, however low the frequency.
+    reach = max(each.wire.offset if each.wire else _DEEPEST for each in usable)
+    bottom = max_depth or min(_BOTTOM * greatest, reach)
     top = min(_TOP * float(_skin_depths(usable, slice(None)).min()), bottom / 30)
     count = layers or int(np.clip(round(_PER_DECADE * np.log10(bottom / top)), *_DEFAULT_LAYERS))
     depths = np.array([float(f"{depth:.3g}") for depth in np.geomspace(top, bottom, count - 1)])

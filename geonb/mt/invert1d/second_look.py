@@ -15,10 +15,8 @@ _WEAK_SMOOTHING = 10.0  # a model held more firmly than this is not chasing nois
 _MUCH_ROUGHER = 3.0
 
 
-def held_back_by_mesh(
-    soundings: Sequence[Sounding], result: Inversion1D, max_iterations: int
-) -> list[str]:
-    """The stations that miss their target, and reach it on the layers that they would pick."""
+def held_back(soundings: Sequence[Sounding], result: Inversion1D, max_iterations: int) -> list[str]:
+    """The stations that miss their target, and reach it unbounded on layers of their own."""
     table = result.stations
     missed = set(table["station"][table["rms"].notna() & ~table["fitted"]])
     target = float(table["target_rms"].iloc[0])
@@ -34,7 +32,11 @@ def held_back_by_mesh(
     return [each.station for each in soundings if each.station in missed and fits_alone(each)]
 
 
-def strained(soundings: Sequence[Sounding], result: Inversion1D) -> list[str]:
+def strained(
+    soundings: Sequence[Sounding],
+    result: Inversion1D,
+    bounds: tuple[float | None, float | None] | None = None,
+) -> list[str]:
     """The stations that owe most of their structure to the last tenth of the misfit.
 
     Close to the least misfit that any model reaches, roughness rises without bound and follows
@@ -45,12 +47,13 @@ def strained(soundings: Sequence[Sounding], result: Inversion1D) -> list[str]:
     if not (chosen := [each for each in soundings if each.station in weak]):
         return []
     target = SLACK * float(table["target_rms"].iloc[0])
-    relaxed = invert_soundings(chosen, model.tops[1:], target_rms=target).model
+    relaxed = invert_soundings(chosen, model.tops[1:], target_rms=target, bounds=bounds).model
     columns = [model.stations.index(name) for name in relaxed.stations]
     # Adding one keeps the ratio of two nearly flat models from counting.
-    ratio = _roughness(model.resistivity[:, columns]) / (1 + _roughness(relaxed.resistivity))
+    ratio = roughness(model.resistivity[:, columns]) / (1 + roughness(relaxed.resistivity))
     return [name for name, r in zip(relaxed.stations, ratio, strict=True) if r > _MUCH_ROUGHER]
 
 
-def _roughness(resistivity: Floats) -> Floats:
+def roughness(resistivity: Floats) -> Floats:
+    """Of each column of layers: the sum of the squared steps in ln ρ."""
     return np.asarray((np.diff(np.log(resistivity), axis=0) ** 2).sum(axis=0))

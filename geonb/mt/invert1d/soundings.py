@@ -1,12 +1,14 @@
 """One impedance curve per station, with the errors that the inversion uses."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from geonb.errors import GeonbError, suggest
+from geonb.mt.csamt.response import Wire
+from geonb.mt.csamt.transmitter import Transmitter
 from geonb.mt.periods import within
 from geonb.mt.sites import MU_0, Complex, Floats, Site
 
@@ -33,6 +35,8 @@ class Sounding:
     floored: int  # how many of the kept errors the floor set
     notes: tuple[str, ...] = ()  # what was assumed
     problem: str = ""  # why the station cannot be inverted; empty if it can
+    phase_error: Floats | None = None  # radians, where its floor is not that of `relative_error`
+    wire: Wire | None = None  # the transmitter, as the station sees it; None for a plane wave
 
     @property
     def invertible(self) -> bool:
@@ -59,7 +63,8 @@ class Sounding:
     @property
     def error(self) -> Floats:
         """Standard errors of `observed`, to first order."""
-        return np.array([2 / np.log(10) * self.relative_error, np.degrees(self.relative_error)])
+        phase = self.relative_error if self.phase_error is None else self.phase_error
+        return np.array([2 / np.log(10) * self.relative_error, np.degrees(phase)])
 
 
 def as_data(period: Floats, z: Complex) -> Floats:
@@ -76,15 +81,18 @@ def soundings_for(
     *,
     component: str = "auto",
     error_floor: float = 0.05,
+    phase_floor: float | None = None,
     period_range: tuple[float | None, float | None] = (None, None),
     original: Iterable[Site] | None = None,
+    transmitter: Transmitter | None = None,
 ) -> list[Sounding]:
     """The curve to invert at each station, whether or not it can be inverted.
 
     `sites` holds NaN for rejected data; `original`, the same sites before the rejections, lets
     those be listed as unused. "auto" is the determinant, or else the off-diagonal with more
-    data where the determinant has too few. `error_floor` is a share of |Z|. `period_range` is in
-    s, inclusive, with None for an open end.
+    data where the determinant has too few. `error_floor` is a share of |Z|; `phase_floor`, in
+    radians, replaces it for phases. `period_range` is in s, inclusive, with None for an open end.
+    With a `transmitter`, "auto" is the off-diagonal whose dipole is more parallel to its wire.
     """
     if component not in ("auto", *COMPONENTS):
         raise GeonbError(
@@ -100,19 +108,26 @@ def soundings_for(
             f"The period range runs from {low:g} s down to {high:g} s", "Swap its ends"
         )
     before = {site.name: site for site in original or ()}
-    return [
-        _sounding(
-            site,
-            before.get(site.name, site),
-            component,
-            error_floor,
-            within(site.period, low, high),
-        )
-        for site in sites
-    ]
+    if transmitter and component == "det":
+        raise GeonbError("One transmitter gives no determinant", "Choose xy, yx or auto")
+    floors = error_floor, error_floor if phase_floor is None else phase_floor
+
+    def sounding(site: Site) -> Sounding:
+        whole = before.get(site.name, site)
+        asked = transmitter.component_for(whole) if transmitter and component == "auto" else None
+        found = _sounding(site, whole, asked or component, floors, within(site.period, low, high))
+        if not transmitter or found.problem:
+            return found
+        if isinstance(layout := transmitter.layout(whole, found.component), str):
+            return replace(found, problem=layout)
+        return replace(found, wire=layout[0], notes=(*found.notes, *layout[1]))
+
+    return [sounding(site) for site in sites]
 
 
-def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Mask) -> Sounding:
+def _sounding(
+    site: Site, original: Site, asked: str, floors: tuple[float, float], in_range: Mask
+) -> Sounding:
     if not np.array_equal(site.frequency, original.frequency):
         raise ValueError(f"{site.name} has other frequencies than its original.")
     period = site.period
@@ -155,14 +170,14 @@ def _sounding(site: Site, original: Site, asked: str, floor: float, in_range: Ma
         problem = "all its data are rejected"
     elif kept.sum() < LEAST_PERIODS:
         problem = f"only {kept.sum()} of its periods can be used, and {LEAST_PERIODS} are needed"
-    elif unstated and not floor:
+    elif unstated and not min(floors):
         problem = "some of its data have no error, and the error floor is zero"
     else:
         problem = ""
     return Sounding(
         site.name, component, site.latitude, site.longitude, period[rows], z[rows],
-        np.maximum(error, floor)[rows], kept[rows], int((kept & (error < floor)).sum()),
-        tuple(notes), problem,
+        np.maximum(error, floors[0])[rows], kept[rows], int((kept & (error < max(floors))).sum()),
+        tuple(notes), problem, None if floors[0] == floors[1] else np.fmax(error, floors[1])[rows],
     )  # fmt: skip
 
 

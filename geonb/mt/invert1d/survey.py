@@ -11,9 +11,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from geonb.compute.local import Progress, map_tasks
+from geonb.earth.blocks import paint
 from geonb.earth.line import locate_line
 from geonb.earth.section import Section
 from geonb.errors import GeonbError
+from geonb.files.documents import Json
 from geonb.mt.invert1d.diagnosis import diagnose
 from geonb.mt.invert1d.grid import nothing_inverted
 from geonb.mt.invert1d.soundings import PHASE, RHO, Sounding
@@ -45,9 +47,11 @@ class Inversion1D:
 def estimate_seconds(soundings: Sequence[Sounding], depths: ArrayLike) -> float:
     """Rough time that `invert_soundings` takes on one core, from the size of the problem."""
     layers = np.size(depths) + 1
-    sizes = [sounding.periods_used for sounding in soundings if sounding.invertible]
+    sizes = [each.periods_used for each in soundings if each.invertible and not each.wire]
+    wired = sum(each.periods_used for each in soundings if each.wire)
     # Some twelve iterations, each with a recursion, a Jacobian and a decomposition.
-    return 12 * sum(4e-4 + layers * (1e-5 + 1.5e-7 * size + 2e-7 * layers) for size in sizes)
+    plane = 12 * sum(4e-4 + layers * (1e-5 + 1.5e-7 * size + 2e-7 * layers) for size in sizes)
+    return plane + 7e-4 * layers * wired
 
 
 def invert_soundings(
@@ -58,13 +62,16 @@ def invert_soundings(
     max_iterations: int = 30,
     smoothing: float | None = None,
     start_resistivity: float | None = None,
+    start_model: list[Json] | None = None,
+    bounds: tuple[float | None, float | None] | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
 ) -> Inversion1D:
     """The smoothest layered earth that fits each sounding, with interfaces at `depths` in m.
 
     `smoothing` fixes the weight of roughness instead of searching for it. The start is a
-    half-space of `start_resistivity` in Ω·m, or of the station's median apparent resistivity.
+    half-space of `start_resistivity` in Ω·m, or of the station's median apparent resistivity,
+    wherever the blocks of `start_model` give none. `bounds` are in Ω·m, None being an open end.
     `progress(done, total)` counts stations. Raises GeonbError if no station gets a model.
     """
     interfaces = np.asarray(depths, dtype=float)
@@ -75,8 +82,9 @@ def invert_soundings(
         "start_resistivity": start_resistivity,
     }
     _check(interfaces, settings)
-    task = partial(invert_station, depths=interfaces, **settings)
-    outcomes = map_tasks(task, soundings, executor=executor, progress=progress)
+    task = partial(_invert, depths=interfaces, bounds=bounds, **settings)
+    starts = list(zip(soundings, _starts(soundings, interfaces, start_model), strict=True))
+    outcomes = map_tasks(task, starts, executor=executor, progress=progress)
     pairs = list(zip(soundings, outcomes, strict=True))
     reasons = [(sounding.station, why) for sounding, why in pairs if isinstance(why, str)]
     if len(reasons) == len(pairs):
@@ -91,6 +99,21 @@ def invert_soundings(
     for row, distance in zip(rows, model.line.distance, strict=True):
         row["distance"] = distance if model.line.located else np.nan
     return Inversion1D(model, pd.DataFrame(fit), pd.DataFrame(rows), _history(pairs), chi2)
+
+
+def _invert(station: tuple[Sounding, Floats | None], **settings: Any) -> Outcome:
+    return invert_station(station[0], start=station[1], **settings)
+
+
+def _starts(
+    soundings: Sequence[Sounding], depths: Floats, blocks: list[Json] | None
+) -> list[Floats | None]:
+    """What the blocks give for the middle of each layer, below each station."""
+    if not blocks:
+        return [None] * len(soundings)
+    line = locate_line([s.latitude for s in soundings], [s.longitude for s in soundings])
+    middles = np.append(depths - np.diff(depths, prepend=0.0) / 2, 1.01 * depths[-1])
+    return [paint(blocks, [distance], middles)[:, 0] for distance in line.distance]
 
 
 def _check(depths: Floats, settings: dict[str, Any]) -> None:

@@ -17,7 +17,7 @@ from geonb.mt.sites import Site, Sites
 
 _WHY_REJECTED = {
     "skipped_in_file": SKIPPED,
-    "near_field": "Near field: resistivity rises with period and phase is near 0°",
+    "near_field": "Near field, or the transition to it: the source is too near for a plane wave",
     "large_error": "The error leaves phase and resistivity barely determined",
     "out_of_quadrant": "The phase is outside its quadrant by more than twice its error",
     "outlier": "Far from the smooth trend of its neighbours",
@@ -119,7 +119,8 @@ def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
                 for run in _runs(curve.period.tolist(), hit)
                 if not covered.issuperset(run)
             ]
-            covered |= hit
+            # Modelling the transmitter lifts the near field's rows, and must leave the others.
+            covered |= hit if code != "near_field" else set()
         rows += sorted(ranges, key=lambda row: row.low or 0)
     # QC does not judge the other elements, but it passes the file's own marks on.
     others = {"xx": ("xx",), "yy": ("yy",), "tipper": ("zx", "zy") * (site.tipper is not None)}

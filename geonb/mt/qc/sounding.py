@@ -7,7 +7,7 @@ import numpy as np
 from geonb.mt.curves import Curve, Mask, curves
 from geonb.mt.qc.dplus import dplus_residual
 from geonb.mt.qc.flags import SKIPPED, Flag, flag_curve
-from geonb.mt.qc.near_field import near_field
+from geonb.mt.qc.near_field import Onset
 from geonb.mt.sites import OFF_DIAGONAL, Complex, Floats, Site
 
 _FLOOR = 0.02  # share of |Z| below which stated errors are not believed
@@ -26,16 +26,15 @@ class Thresholds:
     max_phase_misfit: float
 
 
-def check_sounding(site: Site, limits: Thresholds) -> tuple[list[Flag], float]:
+def check_sounding(
+    site: Site, limits: Thresholds, onsets: dict[str, Onset]
+) -> tuple[list[Flag], float]:
     """The station's flags, and the scatter of its data as a share of |Z| (NaN if unknown)."""
     flags, scatters = _missing(site), []
-    found = curves(site)
-    for curve, near in zip(found, near_field(site, found), strict=True):
-        reason = (
-            "Apparent resistivity rises in step with period and phase falls towards 0°: "
-            "the source is too near for a plane wave"
-        )
-        flags += flag_curve(curve.at(near), "near_field", reason, True)
+    for curve in curves(site):
+        onset = onsets.get(curve.component, Onset(np.inf, ""))
+        near = curve.period >= onset.period
+        flags += onset.flags(curve)
         skipped = np.isin(curve.period, site.period[site.skips(curve.component)])
         flags += flag_curve(curve.at(skipped), "skipped_in_file", SKIPPED, True)
         errors = _relative_errors(curve, limits.max_relative_error)

@@ -22,7 +22,8 @@ _FAULTS = {
     ),
     "near_field": (
         "in or close to the near field of a source",
-        "Approve the rejections: a plane-wave model of these data would invent a deep resistor.",
+        "Approve the rejections, as a plane-wave model of these data would invent a deep resistor, "
+        "or give the transmitter to a 1D inversion.",
     ),
     "large_error": (
         "too uncertain to use",

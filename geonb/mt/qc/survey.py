@@ -10,6 +10,7 @@ from geonb.mt.editing import edit_site
 from geonb.mt.qc.conventions import corrections
 from geonb.mt.qc.flags import CODES, Flag, flag_station, flags_table
 from geonb.mt.qc.layout import misplaced_stations, survey_layout
+from geonb.mt.qc.near_field import near_field_onsets
 from geonb.mt.qc.repeats import repeated_stations
 from geonb.mt.qc.report import QualityReport, rejections, stations_table, survey_counts
 from geonb.mt.qc.sounding import Thresholds, check_sounding
@@ -40,8 +41,9 @@ def check_survey(
     flags: list[Flag] = []
     scatter = {}
     corrected = Sites(tuple(edit_site(site, fixes[site.name]) for site in sites))
+    onsets = near_field_onsets(corrected)
     for site in corrected:
-        found, scatter[site.name] = check_sounding(site, limits)
+        found, scatter[site.name] = check_sounding(site, limits, onsets[site.name])
         flags += [*found, *_corrected(site, fixes[site.name])]
 
     layout = survey_layout(sites)
