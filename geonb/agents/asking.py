@@ -9,8 +9,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from geonb.agents.choosing import ANY_INVERSION, choose_workflow
 from geonb.agents.follow_up import followed_up, is_subject, standing
-from geonb.agents.jobs import ANY_INVERSION, Call, inversion_for, submit
+from geonb.agents.jobs import Call, submit
 from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import exists, is_source, resolve_source
 from geonb.agents.wording import WORDING
@@ -78,7 +79,7 @@ def answer(
         workflow in workflows() and is_subject(after, workflows()[workflow], source)
     ):
         source = after
-    if source is None and workflow in workflows():
+    if source is None and workflow in workflows() and workflows()[workflow].needs_source:
         return _question(
             f"What is the {_wordings()[workflow].title} of? Name a file, a folder or a variable, "
             "or follow up an earlier result with --after NAME.",
@@ -87,6 +88,9 @@ def answer(
     stated = dict(reading.settings)
     if reading.period_range:
         stated["period_range"] = reading.period_range
+    asked = reading.workflow or workflow
+    workflow, _ = choose_workflow(asked, source, stated | dict(settings), after)
+    config["workflow"] = workflow if asked == ANY_INVERSION else asked
     if after is not None and workflow in workflows():
         stated = followed_up(after, workflows()[workflow], source, stated, reading.cleared)
         call = replace(call, standing=standing(after, workflows()[workflow], source))
@@ -102,9 +106,8 @@ def answer(
         request_key=key,
         notes=_ignored(reading),
     )
-    general = reading.workflow == ANY_INVERSION
-    result = submit(ANY_INVERSION if general else workflow, source, stated | dict(settings), call)
-    _keep_in(result, lambda: {"workflow_type": workflow, "config": config})
+    result = submit(workflow, source, stated | dict(settings), call)
+    _keep_in(result, lambda: {"workflow_type": config["workflow"], "config": config})
     return result
 
 
@@ -124,6 +127,10 @@ class ContextInputAgent(DeclaredAgent):
         config = _config(reading)
         if not config["workflow"]:
             return _question(reading.question, config)
+        if reading.workflow == ANY_INVERSION:
+            config["workflow"], _ = choose_workflow(
+                ANY_INVERSION, reading.data_path, reading.settings
+            )
         warnings: list[str] = list(_ignored(reading))
         if config["workflow"] not in workflows():
             warnings.append(Notice("This version of geonb cannot run it", "See `geonb list`"))
@@ -248,7 +255,7 @@ def _stored_reading(request: str, parent: Plan | None, key: str, call: Call) -> 
 
 def _config(reading: Reading) -> Json:
     return {
-        "workflow": inversion_for() if reading.workflow == ANY_INVERSION else reading.workflow,
+        "workflow": "invert_1d" if reading.workflow == ANY_INVERSION else reading.workflow,
         "data_path": reading.data_path,
         "output_dir": reading.output_dir,
         "period_range": reading.period_range,

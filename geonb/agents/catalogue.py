@@ -38,6 +38,12 @@ _INVERT_2D = replace(
     agent="geonb.agents.mt.inversion2d:ProfileInversionAgent",
     description="Invert the profile",
 )
+_FORWARD = StepSpec(
+    "forward",
+    "geonb.agents.mt.forward:ForwardModelAgent",
+    "Compute the response",
+    {"path": "source"},
+)
 _NO_SHIFT = {"static_shift": {"static_shift": "none"}}
 
 CORE = Catalogue(
@@ -69,6 +75,7 @@ CORE = Catalogue(
         "section": "geonb.earth.section:Section",
         "grid_section": "geonb.earth.grid_section:GridSection",
         "mesh": "geonb.earth.mesh:Mesh",
+        "blocks_plot": "geonb.earth.blocks_plot:blocks_figure",
         "comparison_sheet": "geonb.earth.comparison_plot:comparison_sheet",
         "section_plot": "geonb.earth.section_plot:section_figure",
     },
@@ -103,6 +110,16 @@ MT = Catalogue(
             (LOAD, PRIOR_QC, _INVERT_2D, REPORT),
             WORDING["invert_2d"],
             _NO_SHIFT,
+        ),
+        Workflow(
+            "forward",
+            "MT forward modelling",
+            "Compute the 1D or 2D response of a model of layers and blocks.",
+            (_FORWARD, REPORT),
+            WORDING["forward"],
+            makes_data=True,
+            needs_source=False,
+            from_model={"earth_model": "model", "strike": "strike"},
         ),
     ),
     stored={

@@ -11,14 +11,22 @@ from geonb.workflow.registry import Workflow
 from geonb.workflow.result import AgentResult
 
 
+def builds_on(earlier: AgentResult, workflow: Workflow) -> bool:
+    """Whether `workflow` takes the data that `earlier` made, in which its settings are spent."""
+    made = earlier.plan.declared if earlier.plan else None
+    return bool(made and made.makes_data and made is not workflow and not workflow.takes_result)
+
+
 def inherited(earlier: AgentResult, workflow: Workflow, source: Any) -> Json:
     """The settings of an earlier result, as approved, that this workflow takes too."""
-    taken = workflow.settings_model().model_fields
+    taken = () if builds_on(earlier, workflow) else workflow.settings_model().model_fields
     return {name: value for name, value in _in_force(earlier, source).items() if name in taken}
 
 
 def standing(after: AgentResult, workflow: Workflow, source: Any) -> Json:
     """The parent's settings that this workflow does not take, and a later follow-up may."""
+    if builds_on(after, workflow):
+        return {}
     taken = workflow.settings_model().model_fields
     return {name: value for name, value in _in_force(after, source).items() if name not in taken}
 

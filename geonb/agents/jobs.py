@@ -5,7 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from geonb.agents.follow_up import inherited
+from geonb.agents.choosing import ANY_INVERSION, choose_workflow
+from geonb.agents.follow_up import builds_on, inherited
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
 from geonb.errors import GeonbError, SettingsError, suggest
@@ -18,8 +19,6 @@ from geonb.workflow.runs import preview_plan, run_plan
 
 if TYPE_CHECKING:
     from geonb.mt.sites import Sites
-
-ANY_INVERSION = "invert"
 
 
 @dataclass(frozen=True)
@@ -72,7 +71,7 @@ def invert(source: Any, **options: Any) -> AgentResult:
 
 def run(
     workflow: str,
-    source: Any,
+    source: Any = None,
     *,
     approve: bool = False,
     dry_run: bool = False,
@@ -90,11 +89,7 @@ def run(
 
 
 def submit(name: str, source: Any, settings: Mapping[str, Any], call: Call) -> AgentResult:
-    settings = dict(settings)
-    if name == ANY_INVERSION:
-        name = inversion_for(settings.pop("dim", None))
-    elif "dim" in settings and name == inversion_for(settings["dim"]):
-        del settings["dim"]
+    name, settings = choose_workflow(name, source, settings)
     if name not in workflows() and name not in WORDING:
         raise SettingsError(f"There is no workflow {name!r}", suggest(name, workflows()))
     try:
@@ -110,30 +105,34 @@ def submit(name: str, source: Any, settings: Mapping[str, Any], call: Call) -> A
         return result
 
 
-def inversion_for(dim: Any = None) -> str:
-    if str(dim).lower().removesuffix("d") not in ("none", "1", "2", "3"):
-        raise SettingsError(f"dim cannot be {dim!r}", "Give 1, 2 or 3")
-    return f"invert_{str(dim or 1)[0]}d"
-
-
 def available(name: str) -> Workflow:
     """The workflow, which may be one that geonb knows by name and cannot run."""
     if name not in workflows():
         raise GeonbError(
             f"This version of geonb has no {WORDING[name].title}",
-            f"Its workflows are {listing(sorted(workflows()))}",
+            "For 3D, the modem workflow writes the input of ModEM"
+            if name == "invert_3d"
+            else f"Its workflows are {listing(sorted(workflows()), 30)}",
         )
     return workflows()[name]
 
 
 def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
     notes = list(call.notes)
-    if isinstance(source, AgentResult) and not workflow.takes_result:
+    if source is None and workflow.needs_source:
+        raise SettingsError(f"{workflow.name} was given no data", "Name a file or a folder")
+    if isinstance(source, AgentResult) and builds_on(source, workflow):
+        source = source["sites"]
+    elif isinstance(source, AgentResult) and not workflow.takes_result:
         settings, earlier = inherited(source, workflow, source) | settings, source.plan
-        if earlier and earlier.on_disk and _unchanged(earlier):
+        if "model" in source:
+            settings = {
+                name: source.get(key) for name, key in workflow.from_model.items()
+            } | settings
+        if earlier and (_unchanged(earlier) if earlier.on_disk else earlier.declared.makes_data):
             source = earlier.source
         else:
-            source = source["sites"]
+            source = source.get("step_results", {}).get("load", source)["sites"]
             notes += [_outdated(earlier)] if earlier and earlier.on_disk else []
     elif isinstance(source, AgentResult) and source.run_dir:
         source = source.run_dir

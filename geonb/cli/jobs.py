@@ -40,7 +40,7 @@ def invert(paths: tuple[str, ...], **given: Any) -> None:
 
 @click.command(cls=SettingsCommand)
 @click.argument("workflow")
-@_paths
+@click.argument("paths", metavar="[PATH]...", nargs=-1)
 @json_option
 def run(workflow: str, paths: tuple[str, ...], **given: Any) -> None:
     """Run a named workflow."""
@@ -99,7 +99,7 @@ def list_(as_json: bool) -> None:
 def _submit(workflow: str, paths: tuple[str, ...], given: Json) -> None:
     from geonb.agents.jobs import submit
 
-    _finish(lambda settings, call: submit(workflow, list(paths), settings, call), given)
+    _finish(lambda settings, call: submit(workflow, list(paths) or None, settings, call), given)
 
 
 def _finish(work: Callable[[Json, "Call"], "AgentResult"], given: Json) -> None:

@@ -1,5 +1,6 @@
 """A model as a table of layers and rectangles, for a forward model or the start of an inversion."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +28,8 @@ def read_blocks(source: Any) -> list[Json]:
     """
     if hasattr(source, "status") and "model" in source:
         source = source["model"]
-    if hasattr(source, "to_xarray") and not isinstance(source, pd.DataFrame):
-        source = source.to_frame().assign(version=None)
+    if hasattr(type(source), "cells"):
+        return _of_cells(source.cells())
     if isinstance(source, list | tuple) and all(isinstance(row, dict) for row in source):
         source = pd.DataFrame(list(source))
     if isinstance(source, pd.DataFrame):
@@ -36,6 +37,25 @@ def read_blocks(source: Any) -> list[Json]:
     if not isinstance(source, str | Path):
         raise GeonbError(f"A model cannot be a {type(source).__name__}", "Give a CSV file or table")
     return _parse(read_text(Path(source)), Path(source))
+
+
+def layer_blocks(resistivities: Sequence[float], thicknesses: Sequence[float]) -> list[Json]:
+    if len(resistivities) != len(thicknesses) + 1:
+        raise GeonbError(
+            f"There are {len(resistivities)} resistivities and {len(thicknesses)} thicknesses",
+            "Give one thickness fewer, since the last layer has no base",
+        )
+    layers = zip(resistivities, [*thicknesses, None], strict=True)
+    return read_blocks([{"resistivity": rho, "thickness": thick} for rho, thick in layers])
+
+
+def breaks(blocks: list[Json]) -> tuple[Floats, Floats]:
+    """The distances, and the depths from 0, at which the resistivity can change."""
+    sides, tops = (
+        [block[name] for block in blocks for name in names if block[name] is not None]
+        for names in (SIDES[:2], SIDES[2:])
+    )
+    return np.unique(np.array(sides, dtype=float)), np.unique([0.0, *tops])
 
 
 def paint(blocks: list[Json], distance: ArrayLike, depth: ArrayLike) -> Floats:
@@ -46,6 +66,17 @@ def paint(blocks: list[Json], distance: ArrayLike, depth: ArrayLike) -> Floats:
         rows = _span(down, block["top"], block["base"])
         values[rows, _span(along, block["left"], block["right"])] = block["resistivity"]
     return values
+
+
+def _of_cells(cells: Any) -> list[Json]:
+    """The outermost cells of a section go on for ever."""
+    lefts, rights = [None, *cells.left[1:].tolist()], [*cells.right[:-1].tolist(), None]
+    tops, bases = cells.depths[:-1].tolist(), [*cells.depths[1:-1].tolist(), None]
+    return [
+        {"resistivity": float(cells.resistivity[row, column])}
+        | dict(zip(SIDES, (lefts[column], rights[column], tops[row], bases[row]), strict=True))
+        for row, column in np.argwhere(np.isfinite(cells.resistivity))
+    ]
 
 
 def _span(places: Floats, low: float | None, high: float | None) -> slice:

@@ -107,6 +107,17 @@ def column_edges(sensors: ArrayLike, cell: float, padding: float) -> Floats:
     return np.concatenate([edges[0] - beyond[::-1], edges, edges[-1] + beyond])
 
 
+def ground_at(edges: Floats, position: Floats, elevation: Floats) -> Floats:
+    """Straight between the stations, and level beyond. Stations that share an edge are averaged."""
+    known = np.isfinite(elevation)
+    if not known.any():
+        return np.zeros(edges.size)
+    nearest = np.abs(position[known, None] - edges).argmin(axis=1)
+    nodes, which = np.unique(nearest, return_inverse=True)
+    height = np.bincount(which, elevation[known]) / np.bincount(which)
+    return np.asarray(np.interp(edges, edges[nodes], height))
+
+
 def growing(first: float, growth: float, reach: float) -> Floats:
     """Edges from 0 to at least `reach`, of cells that start at `first` and grow by `growth`."""
     count = max(int(np.ceil(np.log1p(reach * (growth - 1) / first) / np.log(growth))), 1)

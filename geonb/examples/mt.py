@@ -13,7 +13,8 @@ from geonb.files.digests import digest_bytes
 from geonb.mt.formats.edi_writer import edi_text
 from geonb.mt.layered import layered_impedance
 from geonb.mt.listing import MAX_FILES
-from geonb.mt.sites import MISSING, Complex, Floats, Site
+from geonb.mt.sites import MISSING, Floats, Site
+from geonb.mt.synthetic import gaussian
 
 _LENGTH = 11_000.0  # m
 _START = (-31.2, 139.6)  # degrees; the line is invented
@@ -50,7 +51,6 @@ def mt_profile(
     opposite time sign and a poorer repeat sounding. The bytes depend only on the arguments.
     A file that exists with other content is left as it is, with a warning.
     """
-    # Python's random() gives the same stream in every release, which NumPy does not promise.
     noise = random.Random(seed)
     distances = _stations(stations)
     names = list(distances)
@@ -103,14 +103,7 @@ def _sounding(name: str, distance: float, relative_error: Floats, noise: random.
         longitude=round(_START[1] + distance * _DEGREES_PER_METRE[1], 6),
         elevation=round(180 - 35 * float(np.exp(-(((distance - 4_000) / 3_500) ** 2)))),
         frequency=_FREQUENCY,
-        z=layered * [[0, 1], [-1, 0]] + error * _gaussian(noise, error.shape),
+        z=layered * [[0, 1], [-1, 0]] + error * gaussian(noise, error.shape),
         z_error=error,
         rotation=np.zeros(_FREQUENCY.size),
     )
-
-
-def _gaussian(noise: random.Random, shape: tuple[int, ...]) -> Complex:
-    """Unit variance in each of the real and imaginary parts (Box and Muller 1958)."""
-    size, turn = np.reshape([noise.random() for _ in range(2 * int(np.prod(shape)))], (2, *shape))
-    values: Complex = np.sqrt(-2 * np.log1p(-size)) * np.exp(2j * np.pi * turn)
-    return values.round(4)

@@ -34,7 +34,7 @@ def _fields(magic: str) -> dict[str, FieldInfo]:
 def _command(magic: str) -> click.Command:
     params: list[click.Parameter] = [click.Argument(["workflow"])] if magic == "workflow" else []
     params += [
-        click.Argument(["source"], nargs=-1, required=magic != "agent"),
+        click.Argument(["source"], nargs=-1, required=magic in ("qc", "invert")),
         click.Option(["--name"], help="Variable for the result, filled in once it is approved."),
         *options.job_options(),
         *([options.DIM_OPTION] if magic != "qc" else []),

@@ -100,19 +100,25 @@ def _names(value: Any) -> Any:
     return value
 
 
-def _series(value: Any) -> Any:
+def _numbers(value: Any) -> tuple[float, ...] | None:
+    if value is None:
+        return None
     if isinstance(value, str):
-        value = [_number(word) for word in re.split(r"[,;\s]+", value.strip("[]() ,"))]
-    if hasattr(value, "__len__"):
-        value = tuple(dict.fromkeys(map(_number, value)))
-        if not value:
-            raise ValueError("the list is empty")
-        return value[0] if len(value) == 1 else value
-    return value
+        value = re.split(r"[,;\s]+", value.strip("[]() ,"))
+    if not (numbers := tuple(map(_number, value if hasattr(value, "__len__") else [value]))):
+        raise ValueError("the list is empty")
+    return numbers
+
+
+def _series(value: Any) -> Any:
+    if (numbers := _numbers(value)) is None:
+        return None
+    distinct = tuple(dict.fromkeys(numbers))
+    return distinct[0] if len(distinct) == 1 else distinct
 
 
 def between(low: float, high: float, *, required: bool = False) -> AfterValidator:
-    """The limits of each number of a `Series`."""
+    """The limits of each number of a `Series` or of `Numbers`."""
 
     def check(value: Any) -> Any:
         numbers = value if isinstance(value, tuple) else [] if value is None else [value]
@@ -125,6 +131,8 @@ def between(low: float, high: float, *, required: bool = False) -> AfterValidato
 
 Series = Annotated[float | tuple[float, ...] | None, BeforeValidator(_series)]
 """One number, or several to compare: a list, or text with commas between them."""
+Numbers = Annotated[tuple[float, ...] | None, BeforeValidator(_numbers)]
+"""Numbers in order: a list, or text with commas between them."""
 Fraction = Annotated[float, BeforeValidator(_fraction)]
 """0.05, or "5%"."""
 Range = Annotated[tuple[float | None, float | None] | None, BeforeValidator(_range)]

@@ -40,6 +40,8 @@ def declared_settings(prefix: str = "") -> dict[str, FieldInfo]:
     fields: dict[str, FieldInfo] = {}
     for flow in (flow for name, flow in workflows().items() if name.startswith(prefix)):
         for name, field in flow.settings_model().model_fields.items():
+            if name == "dim":  # every command has DIM_OPTION
+                continue
             # Where workflows differ in their choices, an option offers the most.
             if len(get_args(field.annotation)) >= len(get_args(fields.get(name, field).annotation)):
                 fields[name] = field
@@ -142,7 +144,7 @@ def _exact(number: float) -> str:
 
 def as_options(settings: Json, fields: dict[str, FieldInfo], workspace: Path) -> Iterable[str]:
     for name, value in settings.items():
-        if text := typed(value, fields[name], workspace):
+        if name in fields and (text := typed(value, fields[name], workspace)):
             yield f"{flag(name)} {text if kind_of(fields[name]) == 'range' else quoted(text)}"
 
 

@@ -159,7 +159,7 @@ def make_plan(
     elif isinstance(source, AgentResult):
         label = source.plan.label if source.plan else source.title
     else:
-        label = IN_MEMORY
+        label = "the settings" if source is None else IN_MEMORY
     return Plan(
         workflow.name,
         source,

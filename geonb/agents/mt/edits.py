@@ -30,9 +30,7 @@ def _rows(table: Any) -> list[Json] | None:
 EditRows = Annotated[list[Json] | None, BeforeValidator(_rows)]
 
 
-class DataSettings(Settings):
-    """What says which data count."""
-
+class BandSettings(Settings):
     period_range: Range = setting(
         None,
         "Period range",
@@ -41,15 +39,6 @@ class DataSettings(Settings):
     )
     frequency_range: Range = setting(
         None, "Frequency range", "The same limit as frequencies, the lowest first.", unit="Hz"
-    )
-    exclude_stations: Names = setting(
-        (), "Leave out stations", "Reject these stations: names or glob patterns."
-    )
-    edits: EditRows = setting(
-        None,
-        "Edits file",
-        "An edits table (CSV). With an origin column, as in those that geonb writes, it replaces "
-        "QC's proposals; without, it adds to them.",
     )
 
     @property
@@ -66,6 +55,20 @@ class DataSettings(Settings):
         return low, high
 
 
+class DataSettings(BandSettings):
+    """What says which data count."""
+
+    exclude_stations: Names = setting(
+        (), "Leave out stations", "Reject these stations: names or glob patterns."
+    )
+    edits: EditRows = setting(
+        None,
+        "Edits file",
+        "An edits table (CSV). With an origin column, as in those that geonb writes, it replaces "
+        "QC's proposals; without, it adds to them.",
+    )
+
+
 def edits_in_force(
     sites: Sites, proposed: Edits | None, settings: DataSettings, keep_flags: Iterable[str] = ()
 ) -> tuple[Edits, list[str]]:
@@ -76,7 +79,8 @@ def edits_in_force(
         stale = [row for row in own if row.from_qc and _outdated(row, sites, proposed)]
         rows = [row for row in own if row not in stale]
     elif own is not None:
-        rows = [row for row in rows if not any(_repeats(mine, row) for mine in own)] + list(own)
+        made = [row for row in own if row.action not in SELECTIONS]
+        rows = [row for row in rows if not any(_repeats(mine, row) for mine in made)] + list(own)
     rows = [row for row in rows if not (row.from_qc and _overruled(row, keep_flags))]
     if settings.exclude_stations:
         names = sites.select(*settings.exclude_stations).names
@@ -144,7 +148,7 @@ def _repeats(mine: Edit, row: Edit) -> bool:
     """Whether a person has made the correction that QC proposes, which must not be made twice."""
     same = all(getattr(mine, n) == getattr(row, n) for n in ("action", "component", "low", "high"))
     same = same and math.isclose(mine.value or 1, row.value or 1, rel_tol=0.01)
-    return same and row.action not in SELECTIONS and mine.target in (row.target, "*")
+    return same and mine.target in (row.target, "*")
 
 
 def _overruled(row: Edit, keep_flags: Iterable[Any]) -> bool:

@@ -160,7 +160,7 @@ def _shift_text(job: Job, settings: Any) -> str:
 
 
 def _mesh_text(job: Job, settings: Any) -> str:
-    mesh, height = job.mesh, elevations(job.profile)
+    mesh, height = job.mesh, elevations(job.profile.sites)
     (layers, columns), position = mesh.shape, job.profile.position
     inside = (mesh.distance > position.min()) & (mesh.distance < position.max())
     relief = float(np.ptp(mesh.ground))

@@ -18,12 +18,21 @@ from geonb.mt.forward2d.modes import (
 from geonb.mt.sites import Complex, Floats
 
 COMPONENTS = ("te", "tm", "tipper")
+PER_DECADE = 5  # MT responses are so smooth in period that a cubic through these errs by 0.1%
+STENCIL = 4
 KEPT_FACTOR_BYTES = 400e6  # beyond this, a Jacobian factorises again
 TASK_BYTES = 40e6
 _MOST_TASK_PERIODS = 6
 _DOUBLE_JACOBIAN_BYTES = 250e6  # a larger one is held in single precision
 
 Mode = TransverseElectric | TransverseMagnetic
+
+
+def solved_periods(period: Floats) -> Floats:
+    """The periods at which the fields are computed: those of the data, or fewer."""
+    own = np.unique(period)
+    count = max(int(np.ceil(PER_DECADE * np.log10(own[-1] / own[0]))) + 1, STENCIL)
+    return own if own.size <= count else np.geomspace(own[0], own[-1], count)
 
 
 def factor_bytes(mesh: Mesh) -> float:

@@ -12,8 +12,8 @@ from geonb.mt.forward2d.simulation import (
     TASK_BYTES,
     factor_bytes,
     jacobian_type,
+    solved_periods,
 )
-from geonb.mt.invert2d.problem import solved_periods
 from geonb.mt.invert2d.profile import Profile
 
 MOST_CELLS_CHECKED = 8_000  # beyond this, the response on a finer mesh would cost too much

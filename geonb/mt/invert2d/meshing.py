@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from geonb.earth.mesh import Mesh, column_edges, growing, usual_spacing
+from geonb.earth.mesh import Mesh, column_edges, ground_at, growing, usual_spacing
 from geonb.errors import GeonbError
 from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.profile import Profile
-from geonb.mt.sites import MU_0, Floats
+from geonb.mt.sites import MU_0, Floats, Sites
 
 MOST_COLUMNS = 5_000
 _FIRST_LAYER = 0.15  # of the least skin depth
@@ -22,7 +22,7 @@ def automatic_mesh(
 ) -> Mesh:
     """A mesh across strike. `max_depth` is the top of its last layer, which has no base."""
     return mesh_for(
-        profile.position, elevations(profile), skin_depths(profile), cell_size, max_depth
+        profile.position, elevations(profile.sites), skin_depths(profile), cell_size, max_depth
     )
 
 
@@ -33,7 +33,7 @@ def mesh_for(
     cell_size: float | None = None,
     max_depth: float | None = None,
 ) -> Mesh:
-    """A mesh for stations at `position` and `elevation`, and the least and greatest `skin` depth."""
+    """A mesh for stations at `position` and `elevation`, from the least and most `skin` depth."""
     length, spacing = float(np.ptp(position)), usual_spacing(position)
     cell = cell_size or spacing / int(np.clip(_CORE_COLUMNS // position.size, 2, 4))
     if min(length, position.size * spacing) > MOST_COLUMNS * cell:
@@ -55,12 +55,12 @@ def mesh_for(
     if max_depth:
         depths *= max_depth / depths[-1]
     depths = np.append(depths, depths[-1] + _DEEP_GROWTH * (depths[-1] - depths[-2]))
-    return Mesh(edges, depths, _ground(edges, position, elevation))
+    return Mesh(edges, depths, ground_at(edges, position, elevation))
 
 
-def elevations(profile: Profile) -> Floats:
+def elevations(sites: Sites) -> Floats:
     """Of each station in m; NaN where it is unknown, or a zero among heights far from zero."""
-    height = np.array([site.elevation for site in profile.sites], dtype=float)
+    height = np.array([site.elevation for site in sites], dtype=float)
     stated = height[np.isfinite(height) & (height != 0)]
     if stated.size and np.abs(stated).min() > max(np.ptp(stated), 20.0):
         height[height == 0] = np.nan
@@ -79,14 +79,3 @@ def skin_depths(profile: Profile) -> tuple[float, float]:
         ends = [[10 * used["period"].min(), 1000 * used["period"].max()]]
     skin = np.sqrt(np.array(ends) / (np.pi * MU_0))
     return float(np.quantile(skin[:, 0], 0.1)), float(np.quantile(skin[:, 1], 0.9))
-
-
-def _ground(edges: Floats, position: Floats, elevation: Floats) -> Floats:
-    """Straight between the stations, and level beyond. Stations that share an edge are averaged."""
-    known = np.isfinite(elevation)
-    if not known.any():
-        return np.zeros(edges.size)
-    nearest = np.abs(position[known, None] - edges).argmin(axis=1)
-    nodes, which = np.unique(nearest, return_inverse=True)
-    height = np.bincount(which, elevation[known]) / np.bincount(which)
-    return np.asarray(np.interp(edges, edges[nodes], height))

@@ -18,24 +18,15 @@ from scipy.sparse.linalg import LinearOperator
 from geonb.compute.local import map_tasks
 from geonb.earth.mesh import Mesh
 from geonb.inversion.problem import Problem
-from geonb.mt.forward2d.simulation import Simulation
+from geonb.mt.forward2d.simulation import STENCIL, Simulation, solved_periods
 from geonb.mt.invert1d.soundings import PHASE, RHO
 from geonb.mt.invert2d.profile import IMAGINARY, Profile
 from geonb.mt.invert2d.shifts import level_weights
 from geonb.mt.sites import MU_0, Floats
 
-PER_DECADE = 5  # MT responses are so smooth in period that a cubic through these errs by 0.1%
-_STENCIL = 4
 _MAX_STEP = np.log(30.0)
 _SHIFT_COST = 0.3  # a shift costs as much as this contrast across one square cell's side
 _ROWS_PER_TASK = 600
-
-
-def solved_periods(period: Floats) -> Floats:
-    """The periods at which the fields are computed: those of the data, or fewer."""
-    own = np.unique(period)
-    count = max(int(np.ceil(PER_DECADE * np.log10(own[-1] / own[0]))) + 1, _STENCIL)
-    return own if own.size <= count else np.geomspace(own[0], own[-1], count)
 
 
 class Fit:
@@ -148,7 +139,7 @@ def _sampling(data: pd.DataFrame, names: list[str], simulation: Simulation) -> t
 
 def _lagrange(grid: Floats, wanted: Floats) -> tuple[NDArray[np.intp], Floats]:
     """For each `wanted`, the nearest nodes of `grid`, and their weights in a polynomial."""
-    count = min(_STENCIL, grid.size)
+    count = min(STENCIL, grid.size)
     first = np.clip(grid.searchsorted(wanted) - count // 2, 0, grid.size - count)
     nodes = first[:, None] + np.arange(count)
     weights = np.ones(nodes.shape)
