@@ -8,6 +8,8 @@ if TYPE_CHECKING:
     from geonb.agents.asking import ContextInputAgent, WorkflowOrchestratorAgent
     from geonb.agents.mt.inversion import Inv1DAgent
     from geonb.agents.mt.loading import MTLoaderAgent
+    from geonb.agents.mt.processing.phase_analysis import PhaseAnalysisAgent
+    from geonb.agents.mt.processing.static_shift import StaticShiftAgent
     from geonb.agents.mt.quality import DataQCAgent
     from geonb.agents.report import ReportAgent
     from geonb.settings import AGENT_CONFIG
@@ -24,7 +26,9 @@ __all__ = [
     "DataQCAgent",
     "Inv1DAgent",
     "MTLoaderAgent",
+    "PhaseAnalysisAgent",
     "ReportAgent",
+    "StaticShiftAgent",
     "WorkflowOrchestratorAgent",
 ]
 __getattr__, __dir__ = lazy_names(
@@ -38,7 +42,9 @@ __getattr__, __dir__ = lazy_names(
         "DataQCAgent": "geonb.agents.mt.quality",
         "Inv1DAgent": "geonb.agents.mt.inversion",
         "MTLoaderAgent": "geonb.agents.mt.loading",
+        "PhaseAnalysisAgent": "geonb.agents.mt.processing.phase_analysis",
         "ReportAgent": "geonb.agents.report",
+        "StaticShiftAgent": "geonb.agents.mt.processing.static_shift",
         "WorkflowOrchestratorAgent": "geonb.agents.asking",
     },
 )

@@ -142,6 +142,15 @@ class Site:
             return np.zeros(self.frequency.size, dtype=bool)
         return np.asarray(self.skipped[:, [COLUMNS.index(name) for name in columns]].any(axis=1))
 
+    def without_skipped(self) -> "Site":
+        """The sounding with NaN for the data that its file marks as skipped."""
+        if self.skipped is None:
+            return self
+        z = np.where(self.skipped[:, :4].reshape(-1, 2, 2), MISSING, self.z)
+        if self.tipper is None:
+            return replace(self, z=z)
+        return replace(self, z=z, tipper=np.where(self.skipped[:, 4:], MISSING, self.tipper))
+
     def at(self, rows: NDArray[np.bool_]) -> "Site":
         """The sounding at the frequencies where `rows` is true."""
         return replace(self, **{name: array[rows] for name, array in self._arrays().items()})

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, NamedTuple, get_args
 
 import numpy as np
 import pandas as pd
@@ -16,20 +16,34 @@ from geonb.files.tables import Row, csv_text, parse_table
 from geonb.files.text import read_text
 from geonb.mt.curves import Curve, curves
 from geonb.mt.periods import within
-from geonb.mt.sites import OFF_DIAGONAL, Complex, Sites, UnknownStationError
+from geonb.mt.sites import MISSING, OFF_DIAGONAL, Complex, Sites, UnknownStationError
 
 Filter = Literal["median", "hanning", "none"]
 ORIGIN = "qc:static_shift"
 WINDOW = 5  # station spacings
 _CHANNELS = {"xy": "ex", "yx": "ey"}
-_COLUMNS = ["station", "component", "factor", "source", "neighbours"]
+_COLUMNS = ["station", "component", "factor", "source", "neighbours", "phase_offset"]
 _BAND = 10.0  # curves are compared over this ratio of periods
 _LEAST_NEIGHBOURS = 2  # of two curves alone, either may be the shifted one
+_FARTHEST = 1.5  # windows; no neighbour lies farther off
 _FACTOR_RANGE = (1e-6, 1e6)
 
 
+class _Seen(NamedTuple):
+    """A curve against its neighbours."""
+
+    shift: float | None = None  # ln of the factor
+    neighbours: int = 0
+    phase_offset: float = np.nan  # degrees
+
+
 def estimate_shifts(
-    sites: Sites, *, method: str = "median", window: float = WINDOW, given: Any = None
+    sites: Sites,
+    *,
+    method: str = "median",
+    window: float = WINDOW,
+    given: Any = None,
+    compared: Sites | None = None,
 ) -> pd.DataFrame:
     """A row for each curve, xy or yx in the stored frame, with the `factor` that its ρa carries.
 
@@ -37,16 +51,18 @@ def estimate_shifts(
     share, where deep structure matters least. Its log factor is the running "median" of those
     offsets, or their "hanning" mean, a fixed-width form of the EMAP filter (Torres-Verdín and
     Bostick 1992, Geophysics 57, 603-622). The `window` is that many typical station spacings
-    across, along a line or over an area. Stations with no positions stand at their pegs, or in
-    file order. Both filters take the shifts within a window to cancel, and cannot tell a shift
-    from shallow structure that is narrower than the window.
+    across, along a line or over an area, and at ends and gaps it widens to hold that many
+    stations. Stations with no positions stand at their pegs, or in file order. Both filters take
+    the shifts within a window to cancel, and cannot tell a shift from shallow structure that is
+    narrower than the window. `compared` is the part of the survey that they may rest on.
 
     `given` holds known factors, as for `read_shift_factors`. They are used as they are, and the
     filtered factors of that component are scaled so that the filter agrees with them in the
     median. With `method` "none", they are the only correction.
 
     `source` is "filter", "given", or "none" for a curve that is left at 1, such as one with
-    fewer than two `neighbours`.
+    fewer than two `neighbours`. `phase_offset` is the curve's phase less its neighbours', in
+    degrees, which a static shift leaves at zero.
     """
     if method not in get_args(Filter):
         raise GeonbError(
@@ -55,28 +71,31 @@ def estimate_shifts(
     if not window >= 3:
         raise GeonbError(f"A window of {window} stations is too narrow", "Give 3 or more")
     known = given_factors(sites, given)
+    compared = sites if compared is None else compared
     places = dict(zip(sites.names, station_places(sites), strict=True))
-    every, rows = [curve for site in sites for curve in curves(site)], {}
+    usable, rows = [curve for site in compared for curve in curves(site)], {}
+    every = [(curve.station, curve.component) for site in sites for curve in curves(site)]
     for component in OFF_DIAGONAL:
-        group = [curve for curve in every if curve.component == component]
+        group = [curve for curve in usable if curve.component == component]
         points = np.array([places[curve.station] for curve in group], dtype=complex)
-        found = _filtered(group, points, method, window)
         keys = [(curve.station, component) for curve in group]
+        found = dict(zip(keys, _filtered(group, points, method, window), strict=True))
         misses = [
-            np.log(known[key]) - shift
-            for key, (shift, _) in zip(keys, found, strict=True)
-            if key in known and shift is not None
+            np.log(known[key]) - seen.shift
+            for key, seen in found.items()
+            if key in known and seen.shift is not None
         ]
         level = float(np.median(misses)) if misses else 0.0
-        for key, (shift, neighbours) in zip(keys, found, strict=True):
+        for key in (key for key in every if key[1] == component):
+            shift, *evidence = found.get(key, _Seen())
             if key in known:
-                rows[key] = (*key, known[key], "given", neighbours)
+                rows[key] = (*key, known[key], "given", *evidence)
             elif shift is None:
-                rows[key] = (*key, 1.0, "none", neighbours)
+                rows[key] = (*key, 1.0, "none", *evidence)
             else:
-                rows[key] = (*key, float(np.exp(shift + level)), "filter", neighbours)
-    table = pd.DataFrame([rows[c.station, c.component] for c in every], columns=_COLUMNS)
-    return table.astype({"factor": float, "neighbours": int})
+                rows[key] = (*key, float(np.exp(shift + level)), "filter", *evidence)
+    table = pd.DataFrame([rows[key] for key in every], columns=_COLUMNS)
+    return table.astype({"factor": float, "neighbours": int, "phase_offset": float})
 
 
 def shift_edits(shifts: pd.DataFrame) -> tuple[Edit, ...]:
@@ -100,43 +119,52 @@ def station_places(sites: Sites) -> Complex:
     if not line.located and all(site.pegged for site in sites):
         pegs = pd.to_numeric(pd.Series([s.stated_name or s.name for s in sites]), errors="coerce")
         if pegs.notna().all():
-            return pegs.to_numpy(dtype=complex)
+            # Each file of many pegs is a line, and its numbers mean nothing in another.
+            lines, files = pd.factorize(pd.Series([site.file for site in sites]))
+            apart = 1e9j * lines * (len(files) < len(sites) / 2)
+            return np.asarray(pegs.to_numpy(dtype=complex) + apart)
     return np.asarray(line.distance + 1j * line.offset)
 
 
-def _filtered(
-    group: list[Curve], points: Complex, method: str, window: float
-) -> list[tuple[float | None, int]]:
-    """For each curve its log shift, or None, and the number of its neighbours."""
+def _filtered(group: list[Curve], points: Complex, method: str, window: float) -> list[_Seen]:
     apart = np.abs(points[:, None] - points)
     # The second nearest, so that stations in close pairs do not shrink the window.
     spacings = [np.sort(row[row > 0])[1] for row in apart if np.count_nonzero(row > 0) > 1]
     if method == "none" or not spacings:
-        return [(None, 0)] * len(group)
-    found: list[tuple[float | None, int]] = []
+        return [_Seen()] * len(group)
+    found = []
     for curve, distance in zip(group, apart / np.median(spacings), strict=True):
-        near = np.flatnonzero(distance < window / 2)
-        offsets = np.array([_offset(curve, group[index]) for index in near])
+        within_reach = np.sort(distance[distance <= _FARTHEST * window])
+        radius = max([window / 2, *within_reach[: int(window)]])
+        near = np.flatnonzero(distance <= radius)
+        offsets = np.array([_offset(curve, group[index]) for index in near], dtype=complex)
         near, offsets = near[np.isfinite(offsets)], offsets[np.isfinite(offsets)]
         neighbours = max(near.size - 1, 0)
         if neighbours < _LEAST_NEIGHBOURS:
-            found.append((None, neighbours))
-        elif method == "median":
-            found.append((float(np.median(offsets)), neighbours))
-        else:
-            weights = np.cos(np.pi * distance[near] / (window + 1)) ** 2
-            found.append((float(np.average(offsets, weights=weights)), neighbours))
+            found.append(_Seen(neighbours=neighbours))
+            continue
+        weights = np.cos(np.pi * distance[near] / (2 * radius + 1)) ** 2
+        mean = np.average(offsets.real, weights=weights)
+        shift = np.median(offsets.real) if method == "median" else mean
+        found.append(_Seen(float(shift), neighbours, float(np.median(offsets.imag))))
     return found
 
 
-def _offset(curve: Curve, other: Curve) -> float:
-    """The median log ratio of ρa over the shortest decade that both hold; NaN if there is none."""
+def _offset(curve: Curve, other: Curve) -> complex:
+    """ln of the ratio of ρa, plus i times the difference of phase in degrees; NaN if unknown.
+
+    Both are medians over the shortest decade that the two curves hold.
+    """
     shared = within(curve.period, other.period[0], other.period[-1])
     if not shared.any():
-        return np.nan
-    shared &= within(curve.period, None, _BAND * curve.period[shared][0])
-    theirs = np.interp(np.log(curve.period[shared]), np.log(other.period), np.log(other.rho))
-    return float(np.median(np.log(curve.rho[shared]) - theirs))
+        return MISSING
+    own = curve.at(shared & within(curve.period, None, _BAND * curve.period[shared][0]))
+    rho, phase = (
+        np.interp(np.log(own.period), np.log(other.period), values)
+        for values in (np.log(other.rho), other.phase)
+    )
+    turn = (own.phase - phase + 180) % 360 - 180
+    return complex(np.median(np.log(own.rho) - rho), np.median(turn))
 
 
 def given_factors(sites: Sites, given: Any) -> dict[tuple[str, str], float]:
@@ -175,7 +203,7 @@ def read_shift_factors(table: Any) -> list[Json]:
         raise GeonbError(
             f"Shift factors cannot be a {type(table).__name__}", "Give a CSV file or a DataFrame"
         )
-    optional = ["component", "source", "neighbours", "note", "notes", "comment", "remarks"]
+    optional = ["component", *_COLUMNS[3:], "note", "notes", "comment", "remarks"]
     _, rows = parse_table(text, path, ["station", "factor"], optional)
     factors, seen = [], dict[tuple[str, str], float]()
     for row in rows:

@@ -1,6 +1,7 @@
 """Geoelectric strike, from phase tensors and induction arrows."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -96,6 +97,31 @@ def strike_of(
     angle = float(angle)
     note = f"From {source}; {branch}."
     return Strike(angle, angle + below, angle + above, settled, share_3d, note)
+
+
+def strikes_by(
+    part: Literal["station", "period"],
+    tensors: pd.DataFrame,
+    arrows: pd.DataFrame,
+    expected: float | None,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """`strike_of` each station, or each decade of period. Angles are NaN where there is none."""
+    keys, arrow_keys = (t[part] if part == "station" else decade_of(t) for t in (tensors, arrows))
+    rows = []
+    for key in keys.unique() if part == "station" else np.unique(keys):
+        own = tensors[keys == key]
+        found = strike_of(own, arrows[arrow_keys == key], expected, seed)
+        where = [key] if part == "station" else [10.0**key, 10.0 ** (key + 1)]
+        rows.append([*where, len(own), found.angle, found.low, found.high, found.settled])
+    names = ["station"] if part == "station" else ["period_min", "period_max"]
+    table = pd.DataFrame(rows, columns=[*names, "tensors", "strike", "low", "high", "settled"])
+    return table.astype(dict.fromkeys(["strike", "low", "high"], float))
+
+
+def decade_of(table: pd.DataFrame) -> "pd.Series[float]":
+    """The power of ten at which each row's decade of period starts."""
+    return pd.Series(np.floor(np.log10(table["period"].to_numpy()) + 1e-6), index=table.index)
 
 
 def _no_strike(tensors: pd.DataFrame) -> str:

@@ -1,14 +1,13 @@
 """Writing a sounding as an SEG EDI file."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
 from geonb.files.atomic import write_text
 from geonb.mt.formats.response import ELEMENTS
-from geonb.mt.sites import FIELD_UNIT, MISSING, Floats, Site
+from geonb.mt.sites import FIELD_UNIT, Floats, Site
 
 _EMPTY = 1e32
 _SENSORS = {
@@ -27,7 +26,8 @@ def write_edi(site: Site, path: Path | str) -> None:
 
 def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9) -> str:
     """The file's text, with the lines of `info` under >INFO. It holds no date, so it repeats."""
-    site, name = _without_skipped(site), " ".join(site.name.splitlines())
+    # EDI has no mark for skipped data, so they would pass for good ones.
+    site, name = site.without_skipped(), " ".join(site.name.splitlines())
     place = []
     if site.latitude is not None and site.longitude is not None:
         place += [f"LAT={_sexagesimal(site.latitude)}", f"LONG={_sexagesimal(site.longitude)}"]
@@ -59,15 +59,6 @@ def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9) -> str:
         ">END\n",
     ]
     return "\n".join(blocks)
-
-
-def _without_skipped(site: Site) -> Site:
-    """EDI has no mark for them, so they would pass for good data."""
-    if site.skipped is None:
-        return site
-    z = np.where(site.skipped[:, :4].reshape(-1, 2, 2), MISSING, site.z)
-    tipper = None if site.tipper is None else np.where(site.skipped[:, 4:], MISSING, site.tipper)
-    return replace(site, z=z, tipper=tipper)
 
 
 def _columns(site: Site) -> Iterator[tuple[str, Floats]]:
