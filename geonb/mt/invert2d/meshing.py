@@ -1,6 +1,7 @@
 """A mesh from the stations' spacing and the skin depths of their data."""
 
 import numpy as np
+import pandas as pd
 
 from geonb.earth.mesh import Mesh, column_edges, ground_at, growing, usual_spacing
 from geonb.errors import GeonbError
@@ -22,7 +23,7 @@ def automatic_mesh(
 ) -> Mesh:
     """A mesh across strike. `max_depth` is the top of its last layer, which has no base."""
     return mesh_for(
-        profile.position, elevations(profile.sites), skin_depths(profile), cell_size, max_depth
+        profile.position, elevations(profile.sites), skin_depths(profile.used), cell_size, max_depth
     )
 
 
@@ -67,9 +68,8 @@ def elevations(sites: Sites) -> Floats:
     return height
 
 
-def skin_depths(profile: Profile) -> tuple[float, float]:
-    """The least and the greatest in m, unmoved by a wild datum or station."""
-    used = profile.used
+def skin_depths(used: pd.DataFrame) -> tuple[float, float]:
+    """The least and the greatest in m of a profile's rows, unmoved by a wild datum or station."""
     rho, ends = used[used["quantity"] == RHO], []
     for _, curve in rho.groupby(["station", "component"]):
         period, log_rho = curve["period"].to_numpy(), curve["observed"].to_numpy()

@@ -24,7 +24,9 @@ def misfit_figure(
     names = pd.Index(stations["station"])
     fit = fit[fit["station"].isin(names)]
     # Stitched 1D has one curve at a station, whichever component that is.
-    modes = [m for m in ("te", "tm", "tipper") if (fit["used"] & (fit["component"] == m)).any()]
+    several = fit.groupby("station")["component"].nunique().max() > 1
+    known = ("te", "tm", *("xy", "yx") * bool(several), "tipper")
+    modes = [m for m in known if (fit["used"] & (fit["component"] == m)).any()]
     figure = figure_or_new(figure, (10.5 if len(names) > 8 or modes else 8.0, 7.4))
     grid = figure.add_gridspec(3, max(len(modes), 1), height_ratios=[2, 3, 3])
     _rms(top := figure.add_subplot(grid[0, :]), stations)
