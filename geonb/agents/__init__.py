@@ -8,8 +8,13 @@ if TYPE_CHECKING:
     from geonb.agents.asking import ContextInputAgent, WorkflowOrchestratorAgent
     from geonb.agents.mt.inversion import Inv1DAgent
     from geonb.agents.mt.loading import MTLoaderAgent
+    from geonb.agents.mt.processing.decimation import FrequencyDecimationAgent
+    from geonb.agents.mt.processing.denoising import DenoisingAgent
+    from geonb.agents.mt.processing.edi_export import EDIExportAgent
     from geonb.agents.mt.processing.phase_analysis import PhaseAnalysisAgent
+    from geonb.agents.mt.processing.rotation import TensorRotationAgent
     from geonb.agents.mt.processing.static_shift import StaticShiftAgent
+    from geonb.agents.mt.processing.tipper import TipperAnalysisAgent
     from geonb.agents.mt.quality import DataQCAgent
     from geonb.agents.report import ReportAgent
     from geonb.settings import AGENT_CONFIG
@@ -24,11 +29,16 @@ __all__ = [
     "BaseAgent",
     "ContextInputAgent",
     "DataQCAgent",
+    "DenoisingAgent",
+    "EDIExportAgent",
+    "FrequencyDecimationAgent",
     "Inv1DAgent",
     "MTLoaderAgent",
     "PhaseAnalysisAgent",
     "ReportAgent",
     "StaticShiftAgent",
+    "TensorRotationAgent",
+    "TipperAnalysisAgent",
     "WorkflowOrchestratorAgent",
 ]
 __getattr__, __dir__ = lazy_names(
@@ -40,11 +50,16 @@ __getattr__, __dir__ = lazy_names(
         "BaseAgent": "geonb.workflow.agent",
         "ContextInputAgent": "geonb.agents.asking",
         "DataQCAgent": "geonb.agents.mt.quality",
+        "DenoisingAgent": "geonb.agents.mt.processing.denoising",
+        "EDIExportAgent": "geonb.agents.mt.processing.edi_export",
+        "FrequencyDecimationAgent": "geonb.agents.mt.processing.decimation",
         "Inv1DAgent": "geonb.agents.mt.inversion",
         "MTLoaderAgent": "geonb.agents.mt.loading",
         "PhaseAnalysisAgent": "geonb.agents.mt.processing.phase_analysis",
         "ReportAgent": "geonb.agents.report",
         "StaticShiftAgent": "geonb.agents.mt.processing.static_shift",
+        "TensorRotationAgent": "geonb.agents.mt.processing.rotation",
+        "TipperAnalysisAgent": "geonb.agents.mt.processing.tipper",
         "WorkflowOrchestratorAgent": "geonb.agents.asking",
     },
 )

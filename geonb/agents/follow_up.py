@@ -19,7 +19,9 @@ def builds_on(earlier: AgentResult, workflow: Workflow) -> bool:
 
 def inherited(earlier: AgentResult, workflow: Workflow, source: Any) -> Json:
     """The settings of an earlier result, as approved, that this workflow takes too."""
-    taken = () if builds_on(earlier, workflow) else workflow.settings_model().model_fields
+    taken = set(workflow.settings_model().model_fields)
+    if earlier.plan and builds_on(earlier, workflow):
+        taken &= set(earlier.plan.declared.unspent)
     return {name: value for name, value in _in_force(earlier, source).items() if name in taken}
 
 

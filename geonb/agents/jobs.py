@@ -52,11 +52,17 @@ def read(
     """The survey in a file, a folder or a list of them. Raises GeonbError if there is none.
 
     `positions` is a table of the stations' positions, and `crs` its coordinate system. `line`
-    is the name or number of one line, where there are several.
+    is the name or number of one line, where there are several. `path` may also be an `MT` or an
+    `MTData` of mtpy-v2.
     """
-    from geonb.mt.reading import read_sites
+    from geonb.mt.lines import on_line
+    from geonb.mt.mtpy_objects import from_mtpy, is_mtpy
+    from geonb.mt.reading import read_sites, with_positions
 
-    return read_sites(path, positions, None if crs is None else str(crs), line)
+    system = None if crs is None else str(crs)
+    if is_mtpy(path):
+        return on_line(with_positions(from_mtpy(path), positions, system), line)
+    return read_sites(path, positions, system, line)
 
 
 def qc(source: Any, **options: Any) -> AgentResult:
@@ -122,7 +128,7 @@ def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call)
     if source is None and workflow.needs_source:
         raise SettingsError(f"{workflow.name} was given no data", "Name a file or a folder")
     if isinstance(source, AgentResult) and builds_on(source, workflow):
-        source = source["sites"]
+        settings, source = inherited(source, workflow, source) | settings, source["sites"]
     elif isinstance(source, AgentResult) and not workflow.takes_result:
         settings, earlier = inherited(source, workflow, source) | settings, source.plan
         if "model" in source:

@@ -72,7 +72,7 @@ def mt_profile(
         if name == repeated:
             sites.append(_sounding(f"{name}b", distance + 4, 2 * quiet, noise).at(period < 30))
     folder = Path(folder)
-    files = {f"{site.name}.edi": edi_text(site, _INFO, digits=5).encode() for site in sites}
+    files = {f"{site.name}.edi": edi_text(site, _INFO, 5, "exp(+iwt)").encode() for site in sites}
     write_new(folder, files)
     warn_of_changes(folder, {name: digest_bytes(content) for name, content in files.items()})
     return folder

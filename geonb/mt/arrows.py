@@ -32,7 +32,7 @@ def arrow_table(sites: Sites, convention: Convention = "parkinson") -> pd.DataFr
     tables = []
     for site in (rotate_site(site, 0.0) for site in sites if site.tipper is not None):
         assert site.tipper is not None and site.tipper_error is not None
-        rows = np.abs(site.tipper).sum(axis=1) > 0
+        rows = (np.abs(site.tipper).sum(axis=1) > 0) & ~site.padding
         tipper = site.tipper[rows] * (-1 if convention == "parkinson" else 1)
         real, imaginary = tipper.real @ [1, 1j], tipper.imag @ [1, 1j]
         error = np.sqrt(np.mean(site.tipper_error[rows] ** 2, axis=1))
@@ -48,3 +48,19 @@ def arrow_table(sites: Sites, convention: Convention = "parkinson") -> pd.DataFr
         kinds = dict.fromkeys(_COLUMNS[1:-1], float) | {"significant": bool}
         return pd.DataFrame(columns=_COLUMNS).astype(kinds)
     return pd.concat(tables, ignore_index=True)
+
+
+def arrow_summary(arrows: pd.DataFrame) -> pd.DataFrame:
+    """For each station of an `arrow_table`, its median real length and usual real azimuth.
+
+    The azimuth is the mean direction of the significant arrows, and NaN if there is none.
+    `agreement` is 1 where they are parallel, and near 0 where they turn or reverse with period.
+    """
+    rows = []
+    for station, own in arrows.groupby("station", sort=False):
+        azimuths = own["real_azimuth"][own["significant"]].to_numpy()
+        mean = np.exp(1j * np.radians(azimuths)).mean() if azimuths.size else np.nan
+        usual = own["real_length"].median(), np.angle(mean, deg=True) % 360, abs(mean)
+        rows.append((station, len(own), azimuths.size, *usual))
+    columns = ["station", "arrows", "significant", "real_length", "real_azimuth", "agreement"]
+    return pd.DataFrame(rows, columns=columns)

@@ -51,7 +51,7 @@ def _columns(site: Site) -> dict[str, NDArray[np.generic]]:
     tensor = phase_tensor(site)
     rows = np.isfinite(tensor.strike)
     z, skew = site.z[rows], tensor.beta[rows]
-    inverse = np.linalg.inv(z.real)
+    inverse = np.linalg.inv(z.real).astype(float)
     phi = inverse @ z.imag
     ellipse, trace = _parts(phi)
     d_ellipse, d_trace = _parts(_perturbations(inverse, phi, _errors(z, site.z_error[rows])))
@@ -116,7 +116,7 @@ def _errors(z: Complex, stated: Floats) -> Floats:
 def _perturbations(inverse: Floats, phi: Floats, errors: Floats) -> Floats:
     """dΦ = X⁻¹ (dY − dX Φ) for one standard error in each of the 8 parts of Z: (8, n, 2, 2)."""
     steps = np.eye(4).reshape(4, 1, 2, 2) * errors
-    return np.concatenate([inverse @ steps, -inverse @ steps @ phi])
+    return np.asarray(np.concatenate([inverse @ steps, -inverse @ steps @ phi]))
 
 
 def _parts(phi: Floats) -> tuple[Complex, Complex]:

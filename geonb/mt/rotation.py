@@ -1,6 +1,5 @@
 """Turning impedances, tippers and their errors to another frame."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
@@ -12,7 +11,7 @@ from geonb.mt.formats.sensor_frame import turned
 from geonb.mt.sites import MISSING, Floats, Site, Sites
 
 
-def rotate_site(site: Site, azimuth: float) -> Site:
+def rotate_site(site: Site, azimuth: float | Floats) -> Site:
     """The sounding with its x axis at `azimuth` degrees clockwise from north.
 
     Z' = R Z Rᵀ and T' = T Rᵀ, from the frame stored at each frequency, or from north where none
@@ -20,12 +19,12 @@ def rotate_site(site: Site, azimuth: float) -> Site:
     not their errors. A missing datum, a missing error or a mark as skipped spreads only to the
     elements that it enters: a turn by a multiple of 90° keeps scalar data.
     """
-    if not math.isfinite(azimuth):
+    if not np.isfinite(azimuth).all():
         raise GeonbError(f"Data cannot be turned to an azimuth of {azimuth}", "Give degrees")
     size = site.frequency.size
-    frame = np.full(size, float(azimuth))
+    frame = np.full(size, azimuth, dtype=float)
     turn = _matrices(frame, site.rotation)
-    tipper_turn = _matrices(frame, site.tipper_rotation).swapaxes(1, 2)
+    tipper_turn = _matrices(frame, site.tipper_frame).swapaxes(1, 2)
     sides, tipper_sides = (turn, turn.swapaxes(1, 2)), (np.ones((1, 1)), tipper_turn)
     changes: dict[str, Any] = {"rotation": frame}
     changes["z"], changes["z_error"] = _with_errors(site.z, site.z_error, *sides)

@@ -128,6 +128,23 @@ class Site:
         return [name for name, at in OFF_DIAGONAL.items() if np.isfinite(self.z[:, *at]).any()]
 
     @property
+    def holds_data(self) -> bool:
+        tipper = self.tipper is not None and np.isfinite(self.tipper).any()
+        return bool(tipper or np.isfinite(self.z).any())
+
+    @property
+    def padding(self) -> NDArray[np.bool_]:
+        """The rows that only fill the file: those at a repeated frequency, with no impedance."""
+        again = np.diff(self.frequency, prepend=np.inf) == 0
+        empty = ~np.isfinite(self.z).any(axis=(1, 2))
+        return np.asarray(again | (np.roll(again, -1) & empty & ~empty.all()))
+
+    @property
+    def tipper_frame(self) -> Floats | None:
+        """`tipper_rotation`, or where that is not stated the frame of the impedance."""
+        return self.rotation if self.tipper_rotation is None else self.tipper_rotation
+
+    @property
     def band(self) -> tuple[int, int]:
         """The first and last rows that hold data, because files pad with empty ones."""
         held = np.isfinite(self.z).any(axis=(1, 2))
@@ -180,6 +197,12 @@ class Site:
     def plot(self, *, figure: "Figure | None" = None) -> "Figure":
         """Draw apparent resistivity and phase."""
         return Sites((self,)).plot(figure=figure)
+
+    def to_mtpy(self) -> Any:
+        """The sounding as an `MT` object of mtpy-v2. `geonb.read` takes one back."""
+        from geonb.mt.mtpy_objects import site_to_mtpy
+
+        return site_to_mtpy(self)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -313,6 +336,12 @@ class Sites(Sequence[Site]):
             if len(self) <= MOST_PANELS:
                 return soundings(self, figure=figure)
             return pseudosections(self, figure=figure)
+
+    def to_mtpy(self) -> Any:
+        """The survey as an `MTData` object of mtpy-v2. `geonb.read` takes one back."""
+        from geonb.mt.mtpy_objects import sites_to_mtpy
+
+        return sites_to_mtpy(self)
 
     def __repr__(self) -> str:
         return f"<Sites: {words.count(len(self), 'station')}, {period_span(self)}>"

@@ -16,14 +16,14 @@ from geonb.files.tables import Row, csv_text, parse_table
 from geonb.files.text import read_text
 from geonb.mt.curves import Curve, curves
 from geonb.mt.periods import within
+from geonb.mt.shift_trend import BAND, shifts_from_trend
 from geonb.mt.sites import MISSING, OFF_DIAGONAL, Complex, Sites, UnknownStationError
 
-Filter = Literal["median", "hanning", "none"]
+Filter = Literal["auto", "median", "hanning", "none"]
 ORIGIN = "qc:static_shift"
 WINDOW = 5  # station spacings
 _CHANNELS = {"xy": "ex", "yx": "ey"}
 _COLUMNS = ["station", "component", "factor", "source", "neighbours", "phase_offset"]
-_BAND = 10.0  # curves are compared over this ratio of periods
 _LEAST_NEIGHBOURS = 2  # of two curves alone, either may be the shifted one
 _FARTHEST = 1.5  # windows; no neighbour lies farther off
 _FACTOR_RANGE = (1e-6, 1e6)
@@ -55,6 +55,7 @@ def estimate_shifts(
     stations. Stations with no positions stand at their pegs, or in file order. Both filters take
     the shifts within a window to cancel, and cannot tell a shift from shallow structure that is
     narrower than the window. `compared` is the part of the survey that they may rest on.
+    "auto" chooses its own window and shape, as `shifts_from_trend` says.
 
     `given` holds known factors, as for `read_shift_factors`. They are used as they are, and the
     filtered factors of that component are scaled so that the filter agrees with them in the
@@ -75,11 +76,14 @@ def estimate_shifts(
     places = dict(zip(sites.names, station_places(sites), strict=True))
     usable, rows = [curve for site in compared for curve in curves(site)], {}
     every = [(curve.station, curve.component) for site in sites for curve in curves(site)]
+    trend = _off_trend(usable, places) if method == "auto" else {}
     for component in OFF_DIAGONAL:
         group = [curve for curve in usable if curve.component == component]
         points = np.array([places[curve.station] for curve in group], dtype=complex)
         keys = [(curve.station, component) for curve in group]
         found = dict(zip(keys, _filtered(group, points, method, window), strict=True))
+        if method == "auto":
+            found = {key: seen._replace(shift=trend.get(key)) for key, seen in found.items()}
         misses = [
             np.log(known[key]) - seen.shift
             for key, seen in found.items()
@@ -126,6 +130,14 @@ def station_places(sites: Sites) -> Complex:
     return np.asarray(line.distance + 1j * line.offset)
 
 
+def _off_trend(usable: list[Curve], places: dict[str, complex]) -> dict[tuple[str, str], float]:
+    placed = [curve for curve in usable if np.isfinite(places[curve.station])]
+    if len({curve.station for curve in placed}) <= _LEAST_NEIGHBOURS:
+        return {}
+    shifts = shifts_from_trend(placed, np.array([places[curve.station] for curve in placed]))
+    return {(c.station, c.component): float(s) for c, s in zip(placed, shifts, strict=True)}
+
+
 def _filtered(group: list[Curve], points: Complex, method: str, window: float) -> list[_Seen]:
     apart = np.abs(points[:, None] - points)
     # The second nearest, so that stations in close pairs do not shrink the window.
@@ -158,7 +170,7 @@ def _offset(curve: Curve, other: Curve) -> complex:
     shared = within(curve.period, other.period[0], other.period[-1])
     if not shared.any():
         return MISSING
-    own = curve.at(shared & within(curve.period, None, _BAND * curve.period[shared][0]))
+    own = curve.at(shared & within(curve.period, None, BAND * curve.period[shared][0]))
     rho, phase = (
         np.interp(np.log(own.period), np.log(other.period), values)
         for values in (np.log(other.rho), other.phase)

@@ -90,11 +90,11 @@ def strike_of(
         nearer = "north" if expected is None else "the perpendicular to the line"
         branch = f"{why} the 90° ambiguity, so the branch nearer {nearer} is taken"
     settled = turn is not None
-    angle += 90 * (abs(_folded(angle - (expected or 0.0), 180)) > 45 if turn is None else turn)
+    if abs(_folded(angle - (expected or 0.0), 180)) > 45 if turn is None else turn:
+        angle += 90
     source = f"{count(len(tensors), 'phase tensor')} at "
     source += count(tensors["station"].nunique(), "station")
     source += ", which agree poorly" if above - below > WIDE else ""
-    angle = float(angle)
     note = f"From {source}; {branch}."
     return Strike(angle, angle + below, angle + above, settled, share_3d, note)
 

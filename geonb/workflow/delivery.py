@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from geonb.display.words import count, listing
+from geonb.files.digests import digest_file
 from geonb.files.paths import relative, shown_path
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder
+from geonb.workflow.products import FileSet
 from geonb.workflow.result import AgentResult, Notice
-from geonb.workflow.shelves import EDITS, deliver, left_over, users_files
+from geonb.workflow.shelves import EDITS, deliver, left_over, spare_sources, users_files
 
 
 class DeliveryAgent(GatedAgent):
@@ -25,6 +27,7 @@ class DeliveryAgent(GatedAgent):
 
     def propose(self, inputs: dict[str, Any], settings: Settings) -> Proposal | None:
         folder, marks = inputs["output_dir"], inputs["origin"]["marks"]
+        _spare_sources(inputs)
         theirs = users_files(_files(inputs), folder, marks)
         theirs = {name: digest for name, digest in theirs.items() if not name.endswith(EDITS)}
         if replay_folder() or not theirs:
@@ -52,6 +55,19 @@ class DeliveryAgent(GatedAgent):
             result.warnings.append(Notice(told, "Delete them, or choose another output folder"))
         result.files = delivered
         return result
+
+
+def _spare_sources(inputs: dict[str, Any]) -> None:
+    """Data files can be taken for the source's own, and no approval lets them replace those."""
+    made = [value for r in inputs["workflow_results"].values() for value in r.data.values()]
+    names = [n for value in made if isinstance(value, FileSet) and value.loose for n in value.files]
+    if not names:
+        return
+    folder, origin = inputs["output_dir"], inputs["origin"]
+    sources = list(origin["sources"])
+    if any(map(folder.is_relative_to, sources)):  # it may be a line of the source
+        sources += [f for f in folder.glob("*") if f.is_file() and digest_file(f) in origin["read"]]
+    spare_sources(folder, sources, {Path(name).suffix for name in names})
 
 
 def _files(inputs: dict[str, Any]) -> dict[str, Path]:

@@ -36,6 +36,7 @@ class FileSet:
     """Text files that belong together, by name. A name may hold folders, with "/" between."""
 
     files: dict[str, str]
+    loose: bool = False  # whether they lie in the output folder itself, and not in a subfolder
 
     def __post_init__(self) -> None:
         for name in self.files:
@@ -69,8 +70,8 @@ def publish_values(values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
             files[name] = folder / name
             write_csv(value, files[name])
         if isinstance(value, FileSet):
-            saved = value.save(folder / file_stem(key))
-            files |= {f"{file_stem(key)}/{name}": path for name, path in saved.items()}
+            prefix = "" if value.loose else f"{file_stem(key)}/"
+            files |= {prefix + name: path for name, path in value.save(folder / prefix).items()}
         for name in getattr(type(value), "file_names", ()):
             name = file_stem(key) + Path(name).suffix
             files[name] = folder / name

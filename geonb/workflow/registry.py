@@ -46,6 +46,7 @@ class Workflow:
     # Work done inside a step that `exclude_steps` can name too, with the settings that drop it.
     switches: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     makes_data: bool = False  # whether another workflow that follows it works on its `sites`
+    unspent: tuple[str, ...] = ()  # settings that those `sites` do not embody, so it takes them too
     needs_source: bool = True
     # Settings that an earlier result with a model supplies, each with its key in that result.
     from_model: Mapping[str, str] = field(default_factory=dict)

@@ -2,13 +2,14 @@
 
 import contextlib
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from geonb.errors import GeonbError
 from geonb.files.documents import Json, read_document
-from geonb.files.paths import absolute
+from geonb.files.paths import absolute, shown_path
 from geonb.workflow.checkpoints import Checkpoints
 from geonb.workflow.coordinator import AgentCoordinator
 from geonb.workflow.decisions import Decisions
@@ -42,7 +43,12 @@ def chain_of(plan: Plan) -> AgentCoordinator:
     if folder := plan.output_dir:
         where = {
             "output_dir": folder,
-            "origin": {"marks": plan.marks(folder), "workspace": plan.workspace},
+            "origin": {
+                "marks": plan.marks(folder),
+                "workspace": plan.workspace,
+                "sources": plan.source if plan.on_disk else [],
+                "read": list(plan.inputs.values()),
+            },
         }
         chain.add_step(
             "deliver",
@@ -68,7 +74,9 @@ def _inputs(plan: Plan, spec: StepSpec, results: dict[str, AgentResult]) -> dict
 
 
 def preview_plan(plan: Plan) -> AgentResult:
-    result = chain_of(plan).preview()
+    result = chain_of(replace(plan, output_dir=None)).preview()  # the workflow's own steps
+    if plan.output_dir:
+        result["plan"] += f"\nThe products are then copied to {shown_path(plan.output_dir)}."
     result.plan, result.warnings = plan, list(plan.notes)
     return result
 

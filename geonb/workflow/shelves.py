@@ -12,7 +12,7 @@ from geonb.errors import GeonbError
 from geonb.files.atomic import replacing
 from geonb.files.digests import digest_file
 from geonb.files.documents import Json, read_document, write_document
-from geonb.files.paths import absolute
+from geonb.files.paths import absolute, shown_path
 from geonb.workflow.products import name_paths, publish
 from geonb.workflow.result import AgentResult, Notice
 
@@ -38,6 +38,17 @@ def users_files(
 
     present = {name: digest_file(folder / name) for name in files if (folder / name).is_file()}
     return {name: digest for name, digest in present.items() if not ours(name, digest)}
+
+
+def spare_sources(folder: Path, sources: Collection[Path], suffixes: Collection[str]) -> None:
+    """Refuse to put data files where they would replace their sources, or be read with them."""
+    for source in filter(Path.exists, sources):
+        home = source.resolve().parent if source.suffix.lower() in suffixes else source
+        if folder.is_dir() and folder.samefile(source if source.is_dir() else home):
+            raise GeonbError(
+                f"{shown_path(folder)} holds the source files, which never change",
+                "Choose another output folder",
+            )
 
 
 def deliver(

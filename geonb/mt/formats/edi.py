@@ -11,6 +11,7 @@ from geonb.files.text import read_text
 from geonb.mt.formats.edi_blocks import Block, EdiFile
 from geonb.mt.formats.edi_header import Header, offset_position, read_elevation, read_position
 from geonb.mt.formats.edi_impedance import read_impedance
+from geonb.mt.formats.edi_names import full_name
 from geonb.mt.formats.edi_spectra import read_spectra
 from geonb.mt.formats.field_file import CUT_SHORT, number
 from geonb.mt.formats.response import Response, as_site, conjugate, tidy
@@ -127,7 +128,8 @@ def _name(edi: EdiFile, section: _Section, shared: bool) -> str:
     names = [section.header.head.options.get("DATAID"), section.start.options.get("SECTID")]
     for name in reversed(names) if shared else names:
         if name and name.strip("'\" "):
-            return name[1:-1] if name[0] == name[-1] == "'" else name
+            name = name[1:-1] if name[0] == name[-1] == "'" else name
+            return full_name(section.header.info.text, name)
     return edi.name_after_file("Write the name as DATAID under >HEAD.")
 
 

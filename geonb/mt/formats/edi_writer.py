@@ -10,6 +10,7 @@ from geonb.mt.formats.response import ELEMENTS
 from geonb.mt.sites import FIELD_UNIT, Floats, Site
 
 _EMPTY = 1e32
+_PLUS = r"exp(+ i\omega t)"  # as in EMTF XML; mtpy-v2 cannot turn data that say exp(+iwt)
 _SENSORS = {
     "HX": "HMEAS ID=1.001 CHTYPE=HX X=0 Y=0 Z=0 AZM=0",
     "HY": "HMEAS ID=2.001 CHTYPE=HY X=0 Y=0 Z=0 AZM=90",
@@ -24,8 +25,11 @@ def write_edi(site: Site, path: Path | str) -> None:
     write_text(Path(path), edi_text(site))
 
 
-def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9) -> str:
-    """The file's text, with the lines of `info` under >INFO. It holds no date, so it repeats."""
+def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9, sign: str = _PLUS) -> str:
+    """The file's text, with the lines of `info` under >INFO. It holds no date, so it repeats.
+
+    `sign` is how it spells the time factor exp(+iωt).
+    """
     # EDI has no mark for skipped data, so they would pass for good ones.
     site, name = site.without_skipped(), " ".join(site.name.splitlines())
     place = []
@@ -43,7 +47,7 @@ def edi_text(site: Site, info: Sequence[str] = (), digits: int = 9) -> str:
         'STDVERS="SEG 1.0"',
         f"EMPTY={_EMPTY:.1E}",
     ]
-    notes = [*info, "SIGNCONVENTION=exp(+iwt)", "The sensor layout below is nominal."]
+    notes = [*info, f"SIGNCONVENTION={sign}", "The sensor layout below is nominal."]
     if site.controlled_source:
         notes.append("METHOD=CSAMT")
     layout = [f"MAXCHAN={len(sensors)}", "UNITS=M", "REFTYPE=CART", *(f"REF{x}" for x in place)]

@@ -14,6 +14,7 @@ from geonb.mt.plots.columns import Columns
 from geonb.mt.plots.pseudosections import plot_pseudosection
 from geonb.mt.sites import Sites
 
+MOST_CURVES = 8
 _LOOKS = {"xy": (XY, "s"), "yx": (YX, "o")}
 
 

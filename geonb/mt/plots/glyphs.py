@@ -67,7 +67,9 @@ def _spaced(stations: "pd.Series[str]", heights: Floats) -> Mask:
     return kept
 
 
-def map_panels(sites: Sites, table: pd.DataFrame, figure: Figure | None) -> list[Panel]:
+def map_panels(
+    sites: Sites, table: pd.DataFrame, figure: Figure | None, margin: float = 0.09
+) -> list[Panel]:
     """Maps at up to four periods, north up. Each station gives its row of nearest period."""
     line = survey_line(sites)
     points = (line.distance + 1j * line.offset) * np.exp(1j * np.radians(line.azimuth or 0))
@@ -78,8 +80,7 @@ def map_panels(sites: Sites, table: pd.DataFrame, figure: Figure | None) -> list
     table = table[table["station"].isin(xy.index)]
     periods = _map_periods(table["period"].to_numpy())
     extent = (xy.max() - xy.min()).to_numpy()
-    margin = 0.09 * extent.max() or 1.0
-    width, height = extent + 2 * margin
+    width, height = extent + 2 * (margin * extent.max() or 1.0)
     across = 1 if width > 2.2 * height else _MAPS if height > 1.8 * width else 2
     across = min(across, len(periods))
     down = -(-len(periods) // across)
@@ -121,6 +122,6 @@ def _map_periods(period: Floats) -> list[float]:
     """Measured periods, spread over the band that most of the data span."""
     if not period.size:
         return [1.0]
-    ends = np.log(np.percentile(period, [8, 92]))
-    nearest = np.abs(np.log(period)[:, None] - np.linspace(*ends, _MAPS)).argmin(axis=0)
+    low, high = np.log(np.percentile(period, [8, 92]))
+    nearest = np.abs(np.log(period)[:, None] - np.linspace(low, high, _MAPS)).argmin(axis=0)
     return [float(f"{value:.3g}") for value in np.unique(period[nearest])]

@@ -1,5 +1,7 @@
 """Rose diagrams of strike."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -26,7 +28,7 @@ def strike_roses(
 ) -> Figure:
     """A rose of the whole survey, and one for each decade of `bands`. Areas are counts."""
     tensors, arrows = tensors[tensors["dimension"] != "1D"], arrows[arrows["significant"]]
-    whole = {"strike": strike.angle, "low": strike.low, "high": strike.high}
+    whole: dict[str, Any] = {"strike": strike.angle, "low": strike.low, "high": strike.high}
     roses = [("All periods", tensors, arrows, whole | {"settled": strike.settled})]
     for band in bands.to_dict("records") if len(bands) > 1 else ():
         decade = round(np.log10(band["period_min"]))

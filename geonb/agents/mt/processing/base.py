@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 from pydantic import AfterValidator
@@ -74,7 +74,7 @@ class Survey:
 class ProcessingAgent(DeclaredAgent):
     """Works on `sites` or a `path`. `proposed_edits` are QC's."""
 
-    inputs: tuple[str, ...] = ("sites", "path", "proposed_edits")  # type: ignore[misc]
+    inputs: ClassVar[tuple[str, ...]] = ("sites", "path", "proposed_edits")
 
     @abstractmethod
     def process(self, survey: Survey, inputs: dict[str, Any], settings: Any) -> AgentResult:

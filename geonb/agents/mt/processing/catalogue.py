@@ -5,9 +5,11 @@ from dataclasses import replace
 from geonb.agents.catalogue import LOAD, PRIOR_QC, REPORT
 from geonb.agents.wording import WORDING
 from geonb.workflow.registry import Catalogue, StepSpec, Workflow
+from geonb.workflow.wording import Wording
 
 _HERE = "geonb.agents.mt.processing"
-_CHECKED = {"sites": "load.sites", "proposed_edits": "qc.edits"}
+_AS_READ = {"sites": "load.sites"}
+_CHECKED = _AS_READ | {"proposed_edits": "qc.edits"}
 
 # Its `sites` differ from the loader's by the shifts alone. A later step takes them with QC's
 # edits and a person's, but without shift_factors, which would then count twice.
@@ -24,6 +26,18 @@ PHASE_ANALYSIS = StepSpec(
     "Find dimensionality and strike",
     _CHECKED | {"sites": "static_shift.sites|load.sites"},
 )
+_ROTATE = StepSpec("rotate", f"{_HERE}.rotation:TensorRotationAgent", "Turn the data", _CHECKED)
+_TIPPER = StepSpec("tipper", f"{_HERE}.tipper:TipperAnalysisAgent", "Find the arrows", _CHECKED)
+_DECIMATE = StepSpec(
+    "decimate", f"{_HERE}.decimation:FrequencyDecimationAgent", "Thin the frequencies", _AS_READ
+)
+_DENOISE = StepSpec("denoise", f"{_HERE}.denoising:DenoisingAgent", "Replace noise", _AS_READ)
+_EXPORT = StepSpec("export", f"{_HERE}.edi_export:EDIExportAgent", "Write EDI files", _CHECKED)
+
+
+def _wording(name: str, title: str, phrase: str) -> Wording:
+    return WORDING.get(name) or Wording(title, (phrase,), includes=("report",))
+
 
 CATALOGUE = Catalogue(
     workflows=(
@@ -33,6 +47,8 @@ CATALOGUE = Catalogue(
             "Remove static shift from MT soundings, by a spatial filter or with given factors.",
             (LOAD, PRIOR_QC, replace(STATIC_SHIFT, skippable=False), REPORT),
             WORDING["static_shift"],
+            makes_data=True,
+            unspent=("edits", "exclude_stations", "period_range", "frequency_range", "keep_flags"),
         ),
         Workflow(
             "phase_analysis",
@@ -48,6 +64,46 @@ CATALOGUE = Catalogue(
             ),
             WORDING["phase_analysis"],
         ),
+        Workflow(
+            "rotate",
+            "Rotation",
+            "Turn MT impedances, tippers and errors to an azimuth, or to strike.",
+            (LOAD, PRIOR_QC, _ROTATE, REPORT),
+            _wording("rotate", "rotation", "rotate|rotation"),
+            makes_data=True,
+        ),
+        Workflow(
+            "tipper",
+            "Induction arrows",
+            "Draw the tipper as induction arrows, on maps and in section.",
+            (LOAD, PRIOR_QC, _TIPPER, REPORT),
+            _wording("tipper", "tipper analysis", "tipper analysis|arrow|map"),
+        ),
+        Workflow(
+            "decimate",
+            "Frequency decimation",
+            "Keep fewer of the measured frequencies of MT soundings.",
+            (LOAD, _DECIMATE, REPORT),
+            _wording("decimate", "frequency decimation", "decimate|decimation"),
+            makes_data=True,
+        ),
+        Workflow(
+            "denoise",
+            "Denoising",
+            "Replace spikes in MT soundings, or smooth them, and mark every change.",
+            (LOAD, _DENOISE, REPORT),
+            _wording("denoise", "denoising", "denoise|denoising|despike"),
+            makes_data=True,
+        ),
+        Workflow(
+            "export_edi",
+            "EDI export",
+            "Write each MT station as an EDI file.",
+            (LOAD, PRIOR_QC, _EXPORT),
+            WORDING["export_edi"],
+            {"static_shift": {"static_shift": "none"}},
+            makes_data=True,
+        ),
     ),
     stored={
         "file_set": "geonb.workflow.products:FileSet",
@@ -57,6 +113,8 @@ CATALOGUE = Catalogue(
         "mt.ellipse_section": "geonb.mt.plots.phase_tensors:ellipse_section",
         "mt.ellipse_map": "geonb.mt.plots.phase_tensors:ellipse_map",
         "mt.dimension_section": "geonb.mt.plots.phase_tensors:dimension_section",
+        "mt.arrow_map": "geonb.mt.plots.arrows:arrow_map",
+        "mt.arrow_section": "geonb.mt.plots.arrows:arrow_section",
         "mt.strike_roses": "geonb.mt.plots.roses:strike_roses",
     },
 )

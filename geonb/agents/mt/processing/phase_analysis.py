@@ -104,11 +104,15 @@ def _doubts(survey: Survey, tensors: pd.DataFrame, strike: Strike) -> Iterator[N
             "There are no phase tensors, which need all four impedances at one period",
             "Take strike from the geology. Such data can still be inverted, in 1D or along a line",
         )
+    yield from strike_doubts(strike)
+
+
+def strike_doubts(strike: Strike) -> Iterator[Notice]:
     if strike.low is not None and strike.high is not None and strike.high - strike.low > WIDE:
         yield Notice(
             f"No one strike suits the survey: the interval is {strike.high - strike.low:.0f}° wide",
-            "Look for a band or a group of stations that agree, in strike_by_period and "
-            "strike_by_station",
+            "Look for a band or a group of stations that agree: phase_analysis gives the strike "
+            "of each",
         )
     if strike.share_3d > _MUCH_3D:
         yield Notice(

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from geonb.agents.mt.processing.base import (
@@ -18,7 +17,7 @@ from geonb.display.words import count, listing, number
 from geonb.earth.edits import Edits
 from geonb.errors import GeonbError, SettingsError
 from geonb.mt.editing import apply_edits
-from geonb.mt.plots.before_after import before_after, changed_curves
+from geonb.mt.plots.before_after import MOST_CURVES, before_after, changed_curves
 from geonb.mt.plots.columns import survey_line
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import (
@@ -36,7 +35,6 @@ _NOTABLE = 1.2  # a smaller factor is within the usual error of apparent resisti
 _EXTREME = 100.0
 _OTHER_PHASE = 10.0  # degrees
 _NO_REFERENCE = ("unusable", "repeated", "misplaced")
-_SHOWN = 8
 
 
 class ShiftSettings(ScreenedSettings):
@@ -232,8 +230,8 @@ def _key_numbers(shifts: pd.DataFrame, notable: int) -> list[KeyNumber]:
 
 
 def _figures(before: Sites, after: Sites, shifts: pd.DataFrame) -> dict[str, ResultFigure]:
-    size = np.log(_size(shifts)).groupby(shifts["station"], sort=False).max()
-    most = list(size[size > 0].nlargest(_SHOWN).index)
+    size = _size(shifts).groupby(shifts["station"], sort=False).max()
+    most = list(size[size > 1].nlargest(MOST_CURVES).index)
     figures = {
         "static_shift": ResultFigure(
             before_after,
