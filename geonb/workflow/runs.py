@@ -76,7 +76,7 @@ def _inputs(plan: Plan, spec: StepSpec, results: dict[str, AgentResult]) -> dict
 def preview_plan(plan: Plan) -> AgentResult:
     result = chain_of(replace(plan, output_dir=None)).preview()  # the workflow's own steps
     if plan.output_dir:
-        result["plan"] += f"\nThe products are then copied to {shown_path(plan.output_dir)}."
+        result.summary += f" The products go to {shown_path(plan.output_dir)}."
     result.plan, result.warnings = plan, list(plan.notes)
     return result
 
