@@ -69,11 +69,25 @@ def take(lab: Any) -> None:
     save(picture(lab, page), "figures")
 
 
+def take_editor(lab: Any) -> None:
+    run = (
+        "geonb.invert('synthetic_line', dim=1, component='xy', keep_flags='outlier', approve=True)"
+    )
+    lab.open("editing.ipynb", [f"import geonb\ngeonb.edit({run})"])
+    lab.command("notebook:run-cell")
+    editor = lab.page.get_by_role("group", name="Data editor")
+    editor.get_by_label("Station", exact=True).select_option("SYN05")
+    editor.get_by_label("Rule").select_option(label="Misfit (errors) above")
+    editor.get_by_label("Limit").fill("3")
+    save(picture(lab, editor), "editor")
+
+
 def main() -> None:
     os.environ["GEONB_USER"] = "demo"
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as home:
         mt_profile(Path(root, "synthetic_line"))
         with running_lab(Path(root), Path(home), viewport={"width": 1440, "height": 860}) as lab:
+            take_editor(lab)
             take(lab)
 
 

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from geonb.agents.asking import ask
     from geonb.agents.jobs import invert, qc, read, run
     from geonb.mt.sites import Sites
+    from geonb.notebook.editor import edit
     from geonb.settings import AGENT_CONFIG
     from geonb.workflow.result import AgentResult
     from geonb.workflow.runs import open_run
@@ -23,6 +24,7 @@ __all__ = [
     "__version__",
     "agents",
     "ask",
+    "edit",
     "examples",
     "invert",
     "open_run",
@@ -41,6 +43,7 @@ __getattr__, __dir__ = lazy_names(
         "GeonbError": "geonb.errors",
         "Sites": "geonb.mt.sites",
         "ask": "geonb.agents.asking",
+        "edit": "geonb.notebook.editor",
         "open_run": "geonb.workflow.runs",
     },
 )

@@ -8,7 +8,8 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from geonb.errors import FormatError, GeonbError, suggest
-from geonb.files.tables import Row, csv_text, parse_table, write_csv
+from geonb.files.atomic import write_text
+from geonb.files.tables import Row, csv_text, parse_table
 from geonb.files.text import read_text
 
 FORMAT_VERSION = 1
@@ -77,9 +78,12 @@ class Edits:
         table = pd.DataFrame(self.to_rows(), columns=self.columns)
         return table.astype(dict.fromkeys(self.columns[3:6], float))
 
+    def to_csv(self) -> str:
+        return csv_text(self.to_frame().assign(version=FORMAT_VERSION))
+
     def save(self, path: Path | str) -> None:
         """Write CSV that `read_edits` reads back."""
-        write_csv(self.to_frame().assign(version=FORMAT_VERSION), Path(path))
+        write_text(Path(path), self.to_csv())
 
     def describe(self, row: Edit) -> str:
         """The row in words."""

@@ -1,6 +1,7 @@
 """Applying the edits table to an MT survey."""
 
 import math
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -31,17 +32,21 @@ def apply_edits(sites: Sites, edits: Edits) -> Sites:
     A station that is rejected whole stays, with no data, so that it can be reported. Raises
     GeonbError, naming the row, if one cannot apply.
     """
-    for number, edit in enumerate(edits, 1):
-        if problem := edit_problem(sites, edit):
-            raise GeonbError(
-                f"Row {number} of the edits ({edits.describe(edit)}) cannot apply. {problem}",
-                "Correct the row, or delete it",
-            )
+    check_edits(sites, edits)
     rows: dict[str, list[Edit]] = {name: [] for name in sites.names}
     for edit in edits:
         for site in _targets(sites, edit):
             rows[site.name].append(edit)
     return replace(sites, sites=tuple(edit_site(site, rows[site.name]) for site in sites))
+
+
+def check_edits(sites: Sites, edits: Edits, passed: Container[Edit] = ()) -> None:
+    for number, edit in enumerate(edits, 1):
+        if edit not in passed and (problem := edit_problem(sites, edit)):
+            raise GeonbError(
+                f"Row {number} of the edits ({edits.describe(edit)}) cannot apply. {problem}",
+                "Correct the row, or delete it",
+            )
 
 
 def edit_problem(sites: Sites, edit: Edit) -> str | None:

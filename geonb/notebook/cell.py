@@ -76,15 +76,19 @@ def _carry_out(line: Line, body: str, variables: Json, view: "CellView") -> Agen
         return answer(body, line.source, after, line.settings, call)
 
 
+def is_attended(shell: Any) -> bool:
+    """Whether a person can click: papermill and nbconvert say that they cannot answer input."""
+    kernel = getattr(shell, "kernel", None)
+    return bool(kernel and kernel.get_parent().get("content", {}).get("allow_stdin"))
+
+
 class CellView:
     """Two displays, the card and its buttons, that can be updated after the cell has ended."""
 
     def __init__(self, shell: Any, equivalent: Callable[[Plan, Json], str]) -> None:
         self.equivalent = equivalent
         self.kernel = getattr(shell, "kernel", None)
-        # papermill and nbconvert say that they cannot answer input.
-        parent = self.kernel.get_parent() if self.kernel else {}
-        self.attended = bool(parent.get("content", {}).get("allow_stdin"))
+        self.attended = is_attended(shell)
         self._handles: dict[str, DisplayHandle] = {}
         self._last_update, self._last_states = 0.0, [""]
 

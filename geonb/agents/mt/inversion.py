@@ -16,12 +16,13 @@ from geonb.agents.mt.inversion_proposal import Job, proposal_text
 from geonb.agents.mt.loading import GridSettings
 from geonb.agents.mt.profile_settings import FitSettings, edits_to_fit
 from geonb.compute.local import local_executor
+from geonb.display.words import count
 from geonb.earth.edits import Edits, read_edits
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.mt.csamt.response import load_empymod
 from geonb.mt.csamt.transmitter import Transmitter, wire_ends
-from geonb.mt.editing import apply_edits
+from geonb.mt.editing import MODES, apply_edits
 from geonb.mt.invert1d import estimate_seconds, invert_soundings, layer_depths, soundings_for
 from geonb.mt.invert1d.grid import MOST_LAYERS
 from geonb.mt.sites import Sites
@@ -29,7 +30,7 @@ from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import Proposal
 from geonb.workflow.declaration import setting
 from geonb.workflow.progress import report_progress
-from geonb.workflow.result import AgentResult
+from geonb.workflow.result import AgentResult, Notice
 
 _SECONDS_WORTH_PROCESSES = 6.0
 
@@ -91,7 +92,7 @@ class Inv1DAgent(MTInversionAgent):
             terms,
             facts,
             assumptions,
-            [*set_aside, *warnings],
+            [*set_aside, *warnings, *_unused_rows(edits)],
             products={"edits": edits},
             choices=self.choices(sites, proposed),
             seconds=estimate_seconds(job.soundings, depths),
@@ -118,6 +119,12 @@ class Inv1DAgent(MTInversionAgent):
         elevation = np.array([sites[each.station].elevation for each in job.soundings], float)
         model = replace(inversion.model, elevation=elevation, crs=settings.crs)
         return outcome(job, replace(inversion, model=model), settings)
+
+
+def _unused_rows(edits: Edits) -> list[Notice]:
+    rows = sum(row.component in MODES for row in edits)
+    told = f"TE and TM exist only in 2D, so this ignores {count(rows, 'row')} of the edits"
+    return [Notice(told, "Reject xy or yx instead")] if rows else []
 
 
 def _job(

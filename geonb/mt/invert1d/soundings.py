@@ -132,17 +132,17 @@ def _sounding(
         raise ValueError(f"{site.name} has other frequencies than its original.")
     period = site.period
     component = "det" if asked == "auto" else asked
-    z, error = _curve(site, component)
+    z, error = impedance_curve(site, component)
     too_few = np.isfinite(z[in_range]).sum() < LEAST_PERIODS
     spoilt = (
         component == "det" and not too_few and _spoilt_by_diagonal(site.z[in_range], z[in_range])
     )
     if asked == "auto" and (too_few or spoilt):
         component = _fullest(site, original, in_range, ("xy", "yx") if spoilt else COMPONENTS)
-        z, error = _curve(site, component)
+        z, error = impedance_curve(site, component)
     kept = np.isfinite(z) & in_range
     if original is not site:
-        z_before, error_before = _curve(original, component)
+        z_before, error_before = impedance_curve(original, component)
         z, error = np.where(kept, z, z_before), np.where(kept, error, error_before)
     rows = np.flatnonzero(np.isfinite(z) & in_range)
 
@@ -194,14 +194,14 @@ def _fullest(site: Site, original: Site, in_range: Mask, choices: tuple[str, ...
     """The component with the most data left, or failing that the most that it ever had."""
 
     def count(source: Site, component: str) -> int:
-        return int((np.isfinite(_curve(source, component)[0]) & in_range).sum())
+        return int((np.isfinite(impedance_curve(source, component)[0]) & in_range).sum())
 
     return max(
         choices,
         key=lambda name: (
             count(site, name),
             count(original, name),
-            np.isfinite(_curve(original, name)[0]).any(),
+            np.isfinite(impedance_curve(original, name)[0]).any(),
         ),
     )
 
@@ -210,7 +210,7 @@ def _diagonal_product(site: Site) -> Complex:
     return site.z[:, 0, 0] * site.z[:, 1, 1]
 
 
-def _curve(site: Site, component: str) -> tuple[Complex, Floats]:
+def impedance_curve(site: Site, component: str) -> tuple[Complex, Floats]:
     """Impedance, NaN where missing or zero, and its relative error, zero where not given."""
     z, error = site.z, np.fmax(site.z_error, 0.0)
     xy, yx = (np.where(values == 0, np.nan, values) for values in (z[:, 0, 1], -z[:, 1, 0]))

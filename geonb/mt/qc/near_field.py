@@ -95,7 +95,8 @@ def _own(site: Site, found: list[Curve]) -> dict[str, Onset]:
     if not _transmitted(site, found):
         # One component alone may be lifted by a coast or a fault; a source lifts both.
         proven = all(tails) and all(_basement(curve) > MAX_BASEMENT_RHO for curve in found)
-        tails = [proven] * len(found)
+        # The source may be a railway or a mine, whose transition is not a transmitter's.
+        return {c.component: Onset(_rise(c), _RISE, _rise(c)) for c in found if proven}
     return {c.component: _onset(c) for c, tail in zip(found, tails, strict=True) if tail}
 
 
