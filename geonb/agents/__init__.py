@@ -15,6 +15,13 @@ if TYPE_CHECKING:
     from geonb.agents.mt.processing.rotation import TensorRotationAgent
     from geonb.agents.mt.processing.static_shift import StaticShiftAgent
     from geonb.agents.mt.processing.tipper import TipperAnalysisAgent
+    from geonb.agents.mt.programs.reading import ResultsLoaderAgent
+    from geonb.agents.mt.programs.writing import (
+        InversionPrepAgent,
+        Mare2DEMAgent,
+        ModEmAgent,
+        Occam2DAgent,
+    )
     from geonb.agents.mt.quality import DataQCAgent
     from geonb.agents.report import ReportAgent
     from geonb.settings import AGENT_CONFIG
@@ -33,9 +40,14 @@ __all__ = [
     "EDIExportAgent",
     "FrequencyDecimationAgent",
     "Inv1DAgent",
+    "InversionPrepAgent",
     "MTLoaderAgent",
+    "Mare2DEMAgent",
+    "ModEmAgent",
+    "Occam2DAgent",
     "PhaseAnalysisAgent",
     "ReportAgent",
+    "ResultsLoaderAgent",
     "StaticShiftAgent",
     "TensorRotationAgent",
     "TipperAnalysisAgent",
@@ -54,9 +66,14 @@ __getattr__, __dir__ = lazy_names(
         "EDIExportAgent": "geonb.agents.mt.processing.edi_export",
         "FrequencyDecimationAgent": "geonb.agents.mt.processing.decimation",
         "Inv1DAgent": "geonb.agents.mt.inversion",
+        "InversionPrepAgent": "geonb.agents.mt.programs.writing",
         "MTLoaderAgent": "geonb.agents.mt.loading",
+        "Mare2DEMAgent": "geonb.agents.mt.programs.writing",
+        "ModEmAgent": "geonb.agents.mt.programs.writing",
+        "Occam2DAgent": "geonb.agents.mt.programs.writing",
         "PhaseAnalysisAgent": "geonb.agents.mt.processing.phase_analysis",
         "ReportAgent": "geonb.agents.report",
+        "ResultsLoaderAgent": "geonb.agents.mt.programs.reading",
         "StaticShiftAgent": "geonb.agents.mt.processing.static_shift",
         "TensorRotationAgent": "geonb.agents.mt.processing.rotation",
         "TipperAnalysisAgent": "geonb.agents.mt.processing.tipper",

@@ -16,12 +16,12 @@ from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import exists, is_source, resolve_source
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
-from geonb.errors import GeonbError
+from geonb.errors import GeonbError, SettingsError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
 from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
-from geonb.workflow.declaration import Settings
+from geonb.workflow.declaration import Settings, validate
 from geonb.workflow.folders import replay_folder, workspace
 from geonb.workflow.plan import Plan
 from geonb.workflow.registry import workflows
@@ -91,8 +91,13 @@ def answer(
     asked = reading.workflow or workflow
     workflow, _ = choose_workflow(asked, source, stated | dict(settings), after)
     config["workflow"] = workflow if asked == ANY_INVERSION else asked
+    if refusal := _refusal(workflow, stated):
+        return _question(refusal, config | {"workflow": None})
     if after is not None and workflow in workflows():
+        switches, said = workflows()[workflow].switches, set(stated)
         stated = followed_up(after, workflows()[workflow], source, stated, reading.cleared)
+        for name in {n for step in reading.exclude_steps for n in switches.get(step, ())} - said:
+            stated.pop(name, None)  # "no static shift" overrules the parent's
         call = replace(call, standing=standing(after, workflows()[workflow], source))
     steps = workflows()[workflow].skippable if workflow in workflows() else []
     skipped = [*call.exclude_steps, *(name for name in reading.exclude_steps if name in steps)]
@@ -205,6 +210,22 @@ def _doubt(request: str, reading: Reading, workflow: str, call: Call) -> str | N
         f"What should I do about {listing([f'“{text}”' for text in lost])}? I could not apply it. "
         "Reword it, give it as an option, or leave it out."
     )
+
+
+def _refusal(workflow: str, stated: Json) -> str | None:
+    """A question, if the words gave a setting that this workflow cannot take."""
+    if workflow not in workflows():
+        return None
+    model = workflows()[workflow].settings_model()
+    given = {name: value for name, value in stated.items() if name != "dim"}
+    if foreign := sorted(given.keys() - model.model_fields.keys()):
+        title = workflows()[workflow].title
+        return f"{title} takes no {listing(foreign)}. Should I leave that out, or do another job?"
+    try:
+        validate(model, given)
+    except SettingsError as error:
+        return f"{error} What should it be?"
+    return None
 
 
 def _ignored(reading: Reading) -> tuple[Notice, ...]:

@@ -26,15 +26,15 @@ QC = StepSpec(
 PRIOR_QC = replace(
     QC, skippable=True, without=("edits", "period_range", "frequency_range", "exclude_stations")
 )
-_INVERT_1D = StepSpec(
+INVERT_1D = StepSpec(
     "invert",
     "geonb.agents.mt.inversion:Inv1DAgent",
     "Invert each station",
     {"sites": "load.sites", "proposed_edits": "qc.edits"},
     settles=("qc",),
 )
-_INVERT_2D = replace(
-    _INVERT_1D,
+INVERT_2D = replace(
+    INVERT_1D,
     agent="geonb.agents.mt.inversion2d:ProfileInversionAgent",
     description="Invert the profile",
 )
@@ -97,7 +97,7 @@ MT = Catalogue(
             (
                 LOAD,
                 PRIOR_QC,
-                _INVERT_1D,
+                INVERT_1D,
                 REPORT,
             ),
             WORDING["invert_1d"],
@@ -107,7 +107,7 @@ MT = Catalogue(
             "invert_2d",
             "2D MT inversion",
             "Check a profile of MT soundings, then invert it for a smooth section.",
-            (LOAD, PRIOR_QC, _INVERT_2D, REPORT),
+            (LOAD, PRIOR_QC, INVERT_2D, REPORT),
             WORDING["invert_2d"],
             _NO_SHIFT,
         ),

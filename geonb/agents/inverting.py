@@ -94,7 +94,7 @@ def variants(settings: Settings) -> dict[str, Any]:
 class InversionAgent(GatedAgent):
     """A gated inversion. A list of values for a control runs each, under one approval.
 
-    A subclass sees one value at a time. Its result holds `model`, `rms` and, if it can, `roughness`.
+    A subclass sees one value at a time. Its result holds `model`, `rms` and perhaps `roughness`.
     """
 
     @abstractmethod

@@ -4,37 +4,22 @@ Workflows that do not run yet are here too, so that a request for one is decline
 never mistaken for another.
 """
 
-from geonb.workflow.wording import SettingWording, Wording
+from geonb.agents import setting_wording as stated
+from geonb.workflow.wording import Wording
 
-_DATA = (
-    SettingWording(
-        "stations", "names", ("station|site|sounding|stn",), opposite="exclude_stations"
-    ),
-    SettingWording("edits", "path", ("edit", "edit table|file|csv|list")),
-)
-_FIT = (
-    *_DATA,
-    SettingWording("error_floor", "fraction", ("error|err|noise floor", "floor", "error")),
-    SettingWording("max_iterations", "count", ("iteration|iter|iterate",)),
-    SettingWording("target_rms", "number", ("rms|misfit|nrms", "rms misfit")),
-    SettingWording("smoothing", "number", ("smoothing|lambda|regularisation|regularization",)),
-    SettingWording("max_depth", "length", ("depth|deep", "down to", "no deeper than", "top|upper")),
-)
-_LAYERED = (
-    *_FIT,
-    SettingWording("layers", "count", ("layer|nlayers",)),
-    SettingWording("component", "choice", ("det|determinant|zdet",), value="det"),
-    SettingWording("component", "choice", ("xy|zxy",), value="xy"),
-    SettingWording("component", "choice", ("yx|zyx",), value="yx"),
-)
-
-# Static shift joins the chain of `invert` and `invert_1d` once that step exists. Until then a
-# request for both gets a question, not an inversion of uncorrected data.
 _CHECKED = ("qc", "report")
 _CORRECTED = (*_CHECKED, "static_shift")
 _DIMENSIONS = ("invert_1d", "invert_2d", "invert_3d")
 _READY = "ready|prep|prepare for"
 _CORRECT = "correct|correcting|remove|removing|fix|estimate|apply"
+_FILTERED, _SOLVED = (("static_shift", "filter"),), (("static_shift", "solve"),)
+_PROGRAM = "occam2d|occam|modem|mare2dem|mare2d"
+_SHOW = "read|load|import|open|plot|show|view|display|draw|visualise|visualize|look|check|inspect"
+_TO_STRIKE = (
+    "rotate|rotated|rotating|rotation ... strike",
+    "estimate|estimated|estimating|find|automatic|auto ... strike",
+)
+_INPUT_SET = ("mesh|startup|covariance|control|grid", "starting|start|initial|prior model")
 
 
 def _in_dimensions(n: int) -> tuple[str, ...]:
@@ -84,7 +69,7 @@ WORDING: dict[str, Wording] = {
         lookalikes=("qualify", "publication|print|high|better quality"),
         includes=("report",),
         skippable=True,
-        settings=_DATA,
+        settings=stated.DATA,
     ),
     "static_shift": Wording(
         "static shift correction",
@@ -106,7 +91,8 @@ WORDING: dict[str, Wording] = {
         lookalikes=("refraction|elevation|residual static",),
         includes=_CHECKED,
         skippable=True,
-        settings=_DATA,
+        settings=stated.SHIFT_STEP,
+        covers=("spatial filter", "filter", "before and after"),
     ),
     "phase_analysis": Wording(
         "phase tensor analysis",
@@ -119,14 +105,64 @@ WORDING: dict[str, Wording] = {
             "ellipse|pt|beta|phimin|phimax|swift|bahr",
             "groom bailey",
             "rose diagram|plot",
-            "induction arrow|vector",
             "is|are|whether ... 1d|2d|3d",
             "look|looks 1d|2d|3d",
             "how 1d|2d|3d",
         ),
         lookalikes=("phrase",),
         includes=_CORRECTED,
-        settings=_DATA,
+        settings=stated.SHIFT_STEP,
+        covers=("use|using|with ... tipper", "rose|map|section|bootstrap", "confidence interval"),
+    ),
+    "rotate": Wording(
+        "rotation",
+        phrases=(
+            "rotate|rotation|rotating|derotate",
+            "rotate|rotation|rotating|turn|align ... strike",
+        ),
+        hints=("turn|align|reorient ... north|azimuth|degree", "strike frame|coordinate"),
+        lookalikes=("rotate ... label|figure|plot|map|image",),
+        includes=_CHECKED,
+        settings=stated.ROTATION,
+        covers=("tipper|tensor|error", "geoelectric|regional|estimated strike"),
+    ),
+    "tipper": Wording(
+        "tipper analysis",
+        phrases=(
+            "tipper",
+            "tipper analysis|arrow|vector|map|plot|section|magnitude",
+            "induction|parkinson|wiese arrow|vector",
+            "plot|show|map|draw|analyse|analyze ... tipper",
+            "vertical field|magnetic transfer function",
+        ),
+        hints=("arrow",),
+        lookalikes=("topper|tipped",),
+        includes=_CHECKED,
+        settings=stated.ARROWS,
+        covers=("real|imaginary|map|section",),
+    ),
+    "decimate": Wording(
+        "frequency decimation",
+        phrases=(
+            "decimate|decimation|decimating|downsample|subsample",
+            "thin|thinning|resample|reduce ... frequency|period|freq",
+            "thin out",
+        ),
+        hints=("per decade", "every ... frequency|period", "fewer frequency|period", "thin"),
+        includes=("report",),
+        settings=stated.DECIMATION,
+    ),
+    "denoise": Wording(
+        "denoising",
+        phrases=("de noise|noising|spike|spiking", "noise|spike removal|reduction|suppression"),
+        hints=(
+            "remove|replace|suppress|reduce|filter|clean|rid ... spike|noise|outlier",
+            "smooth ... curve",
+            "smooth out|the",
+        ),
+        includes=("report",),
+        settings=stated.DENOISING,
+        covers=("spike|outlier|noise|noisy", "mark|show|list ... changed|change"),
     ),
     "invert": Wording(
         "inversion",
@@ -150,30 +186,36 @@ WORDING: dict[str, Wording] = {
             "temperature|matrix inversion",
             "invert ... axis|axes|colour|color|colormap|colourmap|colorbar|matrix|sign|polarity",
         ),
-        includes=_CHECKED,
-        settings=_LAYERED,
+        includes=_CORRECTED,
+        settings=stated.ANY_FIT,
+        covers=("depth of investigation",),
+        turns_on=_FILTERED,
     ),
     "invert_1d": Wording(
         "1D inversion",
         kind_of="invert",
         qualifiers=(*_in_dimensions(1), "layered", "layer cake", "stitched", "occam1d"),
         hints=("occam1d", "layered earth|model"),
-        includes=_CHECKED,
-        settings=_LAYERED,
+        includes=_CORRECTED,
+        settings=stated.LAYERED,
+        covers=("depth of investigation",),
+        turns_on=_FILTERED,
     ),
     "invert_2d": Wording(
         "2D inversion",
         kind_of="invert",
         qualifiers=(*_in_dimensions(2), "2.5d"),
         includes=_CORRECTED,
-        settings=_FIT,
+        settings=stated.PROFILE,
+        covers=(*_TO_STRIKE, "depth of investigation", "automatic|auto|default mesh"),
+        turns_on=_SOLVED,
     ),
     "invert_3d": Wording(
         "3D inversion",
         kind_of="invert",
         qualifiers=(*_in_dimensions(3), "quasi 3d", "volume|cube"),
         includes=_CORRECTED,
-        settings=_FIT,
+        settings=stated.FIT,
     ),
     "ai_inversion": Wording(
         "neural-network inversion",
@@ -187,7 +229,7 @@ WORDING: dict[str, Wording] = {
         lookalikes=("neutral",),
         includes=_CORRECTED,
         outranks=_DIMENSIONS,
-        settings=_DATA,
+        settings=stated.DATA,
     ),
     "ensemble": Wording(
         "ensemble inversion",
@@ -205,23 +247,29 @@ WORDING: dict[str, Wording] = {
         ),
         includes=_CORRECTED,
         outranks=(*_DIMENSIONS, "ai_inversion"),
-        settings=_LAYERED,
+        settings=stated.LAYERED,
     ),
     "joint_inversion": Wording(
         "joint inversion",
         phrases=("cross gradient",),
         kind_of="invert",
         qualifiers=("joint|jointly|together|simultaneous|simultaneously|coupled|combined",),
+        lookalikes=(
+            "joint|jointly|combined|simultaneous|simultaneously ... te|tm",
+            "te|tm|tipper|mode together|jointly|simultaneously|combined",
+        ),
         includes=(*_CORRECTED, "ert_inversion", "refraction"),
         outranks=_DIMENSIONS,
-        settings=_FIT,
+        settings=stated.FIT,
     ),
     "occam2d": Wording(
         "Occam2D input files",
         phrases=("occam 2d", f"{_READY} occam 2d", "occam ... input|file|startup|mesh|format"),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
-        settings=_FIT,
+        settings=stated.PROFILE,
+        covers=(*_TO_STRIKE, *_INPUT_SET),
+        turns_on=_FILTERED,
     ),
     "modem": Wording(
         "ModEM input files",
@@ -229,14 +277,32 @@ WORDING: dict[str, Wording] = {
         lookalikes=("mode|modern",),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "invert_3d", "export_edi"),
-        settings=_FIT,
+        settings=stated.VOLUME,
+        covers=_INPUT_SET,
+        turns_on=_FILTERED,
     ),
     "mare2dem": Wording(
         "MARE2DEM input files",
         phrases=("mare2dem|mare2d", f"{_READY} mare2dem"),
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
-        settings=_FIT,
+        settings=stated.PROFILE,
+        covers=(*_TO_STRIKE, *_INPUT_SET),
+        turns_on=_FILTERED,
+    ),
+    "read_results": Wording(
+        "plots of another program's results",
+        phrases=(
+            f"{_SHOW} ... {_PROGRAM} ... result|output|run|model|response|iteration|misfit|rms",
+            f"{_SHOW} ... result|output|run|model|response|iteration ... {_PROGRAM}",
+            f"{_PROGRAM} result",
+            f"{_PROGRAM} inversion result",
+            "another program result",
+        ),
+        includes=("report",),
+        outranks=("occam2d", "modem", "mare2dem", "invert", *_DIMENSIONS),
+        settings=(stated.CRS,),
+        covers=("response|fit|misfit|rms|section|slice|back|final|finished",),
     ),
     "forward": Wording(
         "forward modelling",
@@ -249,6 +315,8 @@ WORDING: dict[str, Wording] = {
         hints=("forward|fwd", "would ... look|see|measure", "half space", "response of|for|over"),
         lookalikes=("stimulate",),
         includes=("report",),
+        settings=stated.FORWARD,
+        covers=("half space", "layer|layered|basement|cover|overburden|add"),
     ),
     "export_edi": Wording(
         "EDI export",
@@ -261,7 +329,8 @@ WORDING: dict[str, Wording] = {
         ),
         hints=("to|as|into edi", "to|as|into an edi", "edi format"),
         includes=("qc", "static_shift"),
-        settings=_DATA,
+        settings=stated.EXPORT,
+        turns_on=_FILTERED,
     ),
     "ert_inversion": Wording(
         "ERT inversion",
@@ -367,6 +436,7 @@ WORDING: dict[str, Wording] = {
         ),
         hints=("pipeline", "the works"),
         includes=(*_CORRECTED, "phase_analysis", "invert"),
-        settings=_FIT,
+        settings=(*stated.ANY_FIT, *stated.DIMENSION),
+        covers=_TO_STRIKE,
     ),
 }

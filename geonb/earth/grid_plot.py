@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LogNorm
 
 from geonb.display.style import INK, LABELS, RESISTIVITY_MAP, axes_or_new
+from geonb.display.words import length
 from geonb.earth import section_parts as parts
-from geonb.errors import GeonbError
 
 if TYPE_CHECKING:
     from geonb.earth.grid_section import GridSection
@@ -28,9 +28,7 @@ def plot_grid(
     colorbar: bool,
 ) -> Axes:
     """See `GridSection.plot`."""
-    parts.check_options(limits, cmap, exaggeration)
-    if max_depth is not None and not 0 < max_depth < np.inf:
-        raise GeonbError(f"The greatest depth cannot be {max_depth}", "Give a positive number")
+    parts.check_options(limits, cmap, exaggeration, max_depth)
     ax = axes_or_new(ax, parts.SECTION_SIZE)
     narrow, core, span = parts.is_narrow(ax), section.core, section.span
     columns = np.flatnonzero(core)
@@ -39,7 +37,8 @@ def plot_grid(
         section.depth_of_investigation[core],
         np.interp(edges, section.edges, section.ground),
     )
-    deepest = min(max_depth or _depth_to_show(section, exaggeration), section.depths[-1])
+    shown = parts.depth_to_show(span[1] - span[0], np.nanmax(reach, initial=0.0), exaggeration)
+    deepest = min(max_depth or shown, section.depths[-1])
     relief = float(np.ptp(ground))
     hilly = relief > _VISIBLE_RELIEF * deepest
     # Heights are `level + sign * depth`: elevation over hills, and otherwise depth itself.
@@ -47,7 +46,7 @@ def plot_grid(
     bottom = ground.min() - deepest if hilly else deepest
     top = ground.max() + 0.05 * (deepest + relief) if hilly else 0.0
 
-    rows = np.count_nonzero(section.depths[:-1] < deepest + relief)
+    rows = int(np.count_nonzero(section.depths[:-1] < deepest + relief))
     values, depths = section.resistivity[:rows, core], section.depths[: rows + 1]
     seen = np.where(section.investigated[:rows, core], values, np.nan)
     norm = LogNorm(*(limits or parts.colour_limits(values if np.isnan(seen).all() else seen)))
@@ -76,11 +75,13 @@ def plot_grid(
         ends = np.concatenate([edges[:1], middles, edges[-1:]])
         handles.append(parts.veil(ax, ends, np.pad(floor, 1, "edge"), bottom))
     elif np.isfinite(reach).any():
-        notes.append("The depth of investigation lies below this view")
+        notes.append(
+            f"The depth of investigation, {length(np.nanmedian(reach))}, is below this view"
+        )
     if hilly:
         ax.plot(edges, ground, color=INK, lw=0.8)
 
-    label = "Elevation (m)" if hilly else LABELS["depth"]
+    label = parts.ELEVATION if hilly else LABELS["depth"]
     ax.set_ylabel(parts.in_units(ax.yaxis, label, abs(top - bottom)))
     parts.label_line(ax, section.line, [] if narrow else parts.as_caption(notes), "bottom")
     if colorbar:
@@ -90,10 +91,3 @@ def plot_grid(
         parts.name_stations(ax, np.array(section.stations, dtype=object)[placed].tolist(), along)
         parts.legend_below(ax, handles)
     return ax
-
-
-def _depth_to_show(section: "GridSection", exaggeration: float | None) -> float:
-    length = float(np.ptp(section.span))
-    reach = section.depth_of_investigation[section.core]
-    wanted = 1.15 * np.nanmax(reach, initial=0.0) or 0.45 * length
-    return float(min(wanted, 0.6 * length / exaggeration if exaggeration else length))

@@ -73,12 +73,8 @@ class GridSection(Exported):
 
     @property
     def span(self) -> tuple[float, float]:
-        """Where the padding ends and starts: half a usual spacing beyond the outer stations."""
-        along = np.unique(self.station_distance[np.isfinite(self.station_distance)])
-        if along.size < 2:
-            return float(self.edges[0]), float(self.edges[-1])
-        margin = max(float(np.median(np.diff(along))) / 2, float(np.ptp(along)) / 100)
-        return max(along[0] - margin, self.edges[0]), min(along[-1] + margin, self.edges[-1])
+        """The stretch of the line between the padding at either end."""
+        return station_span(self.station_distance, self.edges[0], self.edges[-1])
 
     @property
     def core(self) -> NDArray[np.bool_]:
@@ -119,9 +115,9 @@ class GridSection(Exported):
         """Draw the section without its padding, and return the axes.
 
         `limits` and `contours` are resistivities in Ω·m; `contours` may also be a count. The
-        picture reaches a little below the depth of investigation, but no deeper than the line is
-        long, unless `max_depth` (m) is given. The vertical axis is elevation where the relief
-        shows at that scale. Narrow axes, as on a comparison sheet, get no names and no legend.
+        picture reaches a little below the depth of investigation, but no deeper than 0.6 of the
+        line's length, unless `max_depth` (m) is given. The vertical axis is elevation where the
+        relief shows. Narrow axes, as on a comparison sheet, get no names and no legend.
         """
         from geonb.earth.grid_plot import plot_grid
 
@@ -172,3 +168,12 @@ class GridSection(Exported):
         """`to_xarray`, with each column's place on the map."""
         place = locate(self.tie, self.distance, 0.0)
         return self.to_xarray().assign_coords({name: ("distance", v) for name, v in place.items()})
+
+
+def station_span(distance: Floats, start: float, end: float) -> tuple[float, float]:
+    """To half a usual spacing beyond the outer stations, within `start` and `end`."""
+    along = np.unique(distance[(distance >= start) & (distance <= end)])
+    if along.size < 2:
+        return float(start), float(end)
+    margin = max(float(np.median(np.diff(along))) / 2, float(np.ptp(along)) / 100)
+    return float(max(along[0] - margin, start)), float(min(along[-1] + margin, end))

@@ -125,7 +125,7 @@ def _save_mesh(path: Path, cells: Cells, tie: Georeference | None) -> None:
         x, y = place["easting"], place["northing"]
     row, column = np.nonzero(np.isfinite(cells.resistivity))
     at = np.array([0, 0, 1, 1]), column[:, None]
-    z = _ground(cells)[0][at] - cells.depths[row[:, None] + [0, 1, 1, 0]]
+    z = _ground(cells)[0][at] - cells.depths[row[:, None] + np.array([0, 1, 1, 0])]
     rho = cells.resistivity[row, column]
     values = {
         "resistivity": rho,

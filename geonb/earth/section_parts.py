@@ -21,13 +21,17 @@ from geonb.earth.line import Floats, Line
 from geonb.errors import GeonbError, suggest
 
 FADED = "Depth of investigation (faded below)"
+ELEVATION = "Elevation (m)"
 SECTION_SIZE = (10.5, 5.6)
 _KILOMETRES_FROM = 5000.0  # m
 _NARROW = 5.5  # inches
 
 
 def check_options(
-    limits: tuple[float, float] | None, cmap: str | Colormap | None, exaggeration: float | None
+    limits: tuple[float, float] | None,
+    cmap: str | Colormap | None,
+    exaggeration: float | None,
+    max_depth: float | None = None,
 ) -> None:
     if limits is not None and not 0 < limits[0] < limits[1] < np.inf:
         raise GeonbError(f"The limits cannot be {limits}", "Give two rising resistivities above 0")
@@ -35,6 +39,14 @@ def check_options(
         raise GeonbError(f"There is no colour map {cmap!r}", suggest(cmap, mpl.colormaps))
     if exaggeration is not None and not 0 < exaggeration < np.inf:
         raise GeonbError(f"The exaggeration cannot be {exaggeration}", "Give a positive number")
+    if max_depth is not None and not 0 < max_depth < np.inf:
+        raise GeonbError(f"The greatest depth cannot be {max_depth}", "Give a positive number")
+
+
+def depth_to_show(length: float, reach: float, exaggeration: float | None) -> float:
+    """A little more than the `reach` of the data (0 if unknown), if that fits in at this scale."""
+    wanted = 1.15 * reach or 0.35 * length
+    return float(min(wanted, 0.6 * length / (exaggeration or 1)))
 
 
 def colour_limits(values: Floats) -> tuple[float, float]:
@@ -61,13 +73,16 @@ def side_bar(ax: Axes, colours: ScalarMappable) -> None:
 
 
 def scale_and_title(ax: Axes, title: str, rms: float, exaggeration: float | None) -> None:
-    """Fix and state the exaggeration: by default the round one that best fills the axes."""
+    """Fix and state the exaggeration: by default a round one that fills the axes.
+
+    Sections are not expected to be squashed, so it falls below 1 only for a very deep view.
+    """
     if exaggeration is None:
         width, height = _inches(ax)
         fills = 0.95 * height / width * np.ptp(ax.get_xlim()) / np.ptp(ax.get_ylim())
         rounded = np.outer(10.0 ** np.arange(-4, 4), (1, 1.5, 2, 2.5, 3, 4, 5, 7.5)).ravel()
         exaggeration = float(rounded[np.abs(np.log(rounded / fills)).argmin()])
-        exaggeration = 1.0 if 0.75 < fills < 1.4 else exaggeration
+        exaggeration = 1.0 if 0.25 < fills < 1.4 else exaggeration
     ax.set_aspect(exaggeration)
     fit = f": RMS {rms:.2f}" if np.isfinite(rms) else ""
     scale = f"{'V.E.' if is_narrow(ax) else 'vertical exaggeration'} {exaggeration:g}×"
@@ -124,8 +139,9 @@ def mark_stations(
     """Stand markers on the `ground`, or on top of the axes. `fitted` is None if there is no fit."""
     modelled = np.ones(along.size, dtype=bool) if has_model is None else has_model
     good = modelled if fitted is None else fitted
+    rim = INK if ground is None else "white"  # a marker on the sea floor stands among dark colours
     kinds = (
-        ("Station" if fitted is None else "Fitted", good, "v", INK, INK),
+        ("Station" if fitted is None else "Fitted", good, "v", rim, INK),
         ("Not fitted", modelled & ~good, "v", DOUBTFUL, "white"),
         ("No model", ~modelled, "x", MUTED, MUTED),
     )
@@ -136,8 +152,9 @@ def mark_stations(
     for label, which, marker, edge, face in kinds:
         if which.any():
             handles += ax.plot(
-                along[which], height[which], marker, ms=size, mec=edge, mfc=face, mew=1.1,
-                transform=base + _raised(ax, size / 2 + 1), clip_on=False, label=label,
+                along[which], height[which], marker, ms=size, mec=edge, mfc=face, label=label,
+                mew=0.5 if edge == "white" else 1.1,
+                transform=base + _raised(ax, size / 2 + 1), clip_on=False,
             )  # fmt: skip
     return handles
 

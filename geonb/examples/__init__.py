@@ -2,6 +2,7 @@
 
 from geonb.examples.gabbs_valley import mt_survey
 from geonb.examples.mt import mt_profile, mt_truth
+from geonb.examples.mt_2d import mt_section, mt_section_truth
 from geonb.examples.tutorials import tutorial
 
-__all__ = ["mt_profile", "mt_survey", "mt_truth", "tutorial"]
+__all__ = ["mt_profile", "mt_section", "mt_section_truth", "mt_survey", "mt_truth", "tutorial"]

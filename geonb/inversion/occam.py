@@ -72,9 +72,9 @@ def solve(
 ) -> Solution:
     """The smoothest model with an RMS misfit of `target_rms` or just below.
 
-    If the target is out of reach, the result is the smoothest model within the allowance
-    of the least RMS found. A given `weight` replaces the search, and the target then only decides `fitted`.
-    `progress` is called after each iteration.
+    If the target is out of reach, the result is the smoothest model within the allowance of the
+    least RMS found. A given `weight` replaces the search, and the target then only decides
+    `fitted`. `progress` is called after each iteration.
     """
     if not (target_rms > 0 and max_iterations >= 1 and (weight is None or 0 < weight < np.inf)):
         raise ValueError("The target, the iteration limit and any weight must be positive.")

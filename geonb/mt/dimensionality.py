@@ -69,6 +69,7 @@ def _columns(site: Site) -> dict[str, NDArray[np.generic]]:
     in_band = _off_zero(near @ ellipse, near**2 @ variance, near**2 @ unevenness)
     d_alpha, d_beta = _half_angle_changes(ellipse, d_ellipse), _half_angle_changes(trace, d_trace)
     skew_error = np.minimum(np.linalg.norm(d_beta, axis=0), 90)
+    pooled = np.count_nonzero(near, axis=1)
     near = _pooling(site.period[rows], skew_error**2)
     skewed = (np.abs(skew) > LEAST_SKEW) & (
         (np.abs(skew) > _SIGMAS * skew_error)
@@ -87,6 +88,8 @@ def _columns(site: Site) -> dict[str, NDArray[np.generic]]:
         "skew_error": skew_error,
         "dimension": np.where(skewed, "3D", np.where(directed, "2D", "1D")).astype(object),
         "elliptical": elliptical,
+        "elliptical_band": in_band & (split > LEAST_SPLIT),
+        "band_share": 1 / pooled,  # so that bands which overlap count once
         "ellipse": ellipse * untwist,  # its argument is twice the azimuth
         "variance": variance,  # of the ellipse, averaged over directions
         "unevenness": unevenness * untwist**2,  # half the mean square of its complex error
@@ -126,7 +129,8 @@ def _parts(phi: Floats) -> tuple[Complex, Complex]:
 
 
 def _half_angle_changes(value: Complex, changes: Complex) -> Floats:
-    return np.degrees((changes / np.where(np.abs(value) > 1e-12, value, 1e-12)).imag) / 2
+    ratio = changes / np.where(np.abs(value) > 1e-12, value, 1e-12)
+    return np.asarray(np.degrees(ratio.imag) / 2)
 
 
 def _excess_scatter(ellipse: Complex, variance: Floats) -> float:

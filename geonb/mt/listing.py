@@ -12,6 +12,7 @@ from geonb.display import words
 from geonb.earth.findings import Finding, Severity
 from geonb.errors import GeonbError, nearest_name
 from geonb.mt.formats.kinds import EDI, FORMATS, Format, format_of
+from geonb.mt.programs.kinds import program_format, refuse_run
 
 Source = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 MAX_FILES = 5_000
@@ -62,7 +63,7 @@ def _listing(paths: list[Path]) -> Listing:
             elif path.suffix.lower() == ".stn" and path.exists():  # its AVG file finds it
                 listing.others.append(path)
             elif path.exists():
-                listing.files[path] = format_of(path) or EDI
+                listing.files[path] = format_of(path) or program_format(path) or EDI
                 listing.named.add(path)
             else:
                 raise _not_found(path)
@@ -111,6 +112,7 @@ def _nothing_in(paths: list[Path], listing: Listing) -> GeonbError:
             f"{where} holds soundings only in subfolders: {words.listing(names, most=12)}",
             "Name one of them, as the path or as line, or give a list",
         )
+    refuse_run(where, listing.others)
     others = words.listing([path.name for path in listing.others])
     return GeonbError(
         f"There is no sounding file in {where}" + (f", only {others}" if others else ""),

@@ -5,6 +5,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtr, stdtrit
 
 from geonb.display.words import count
 from geonb.earth.line import locate_line
@@ -78,7 +79,8 @@ def strike_of(
     costs = _by_unit(_costs(tensors), tensors)
     angle = float(_TRIALS[costs.sum(axis=0).argmin()])
     resampled = _TRIALS[(_draws(len(costs), random) @ costs).argmin(axis=1)]
-    below, above = np.percentile(_folded(resampled - angle, 90), [5, 95])
+    tail = _tail(len(costs))
+    below, above = np.percentile(_folded(resampled - angle, 90), [tail, 100 - tail])
     step = float(_TRIALS[1]) / 2
     below, above = min(float(below), -step), max(float(above), step)
 
@@ -130,14 +132,27 @@ def _no_strike(tensors: pd.DataFrame) -> str:
         return "No impedance has all four elements, and scalar data claim no strike."
     if n < _LEAST_DATA:
         return f"There is no strike to claim from only {count(n, 'complete tensor')}."
-    # Twice the nominal rate, because the errors are themselves estimates.
-    by_chance = 2 * FALSE_ALARMS * n
-    if (found := int(tensors["elliptical"].sum())) <= by_chance + 3 * np.sqrt(by_chance):
+    found, share = int(tensors["elliptical"].sum()), tensors["band_share"]
+    if _by_chance(found, n) and _by_chance(share[tensors["elliptical_band"]].sum(), share.sum()):
         return (
             "The data cannot be told from 1D, and claim no strike: "
             f"{found:,} of {n:,} phase tensors differ from a circle by more than their errors."
         )
     return ""
+
+
+def _by_chance(found: float, tests: float) -> bool:
+    # Twice the nominal rate, because the errors are themselves estimates.
+    expected = 2 * FALSE_ALARMS * tests
+    return bool(found <= expected + 3 * np.sqrt(expected))
+
+
+def _tail(units: int) -> float:
+    """The percentage to cut from each end for a 90% interval.
+
+    It is under 5, because resampling few units understates their spread.
+    """
+    return float(100 * ndtr(np.sqrt(units / (units - 1)) * stdtrit(units - 1, 0.05)))
 
 
 def _costs(tensors: pd.DataFrame) -> Floats:

@@ -16,10 +16,24 @@ class SettingWording:
     """How people state one setting: a phrase, with the value before or after it."""
 
     name: str
-    kind: Literal["fraction", "count", "number", "length", "path", "names", "choice"]
+    kind: Literal[
+        "fraction", "count", "number", "length", "angle", "resistivity",
+        "ordinal",  # "every third …"
+        "range", "least", "most",  # of resistivity: both ends, or one
+        "tally",  # a count that only repeats how long the setting's list is
+        "path", "names",
+        "label", "code",  # one name, without or with the phrase before it
+        "choice",
+        "part", "extra",  # these join with a plus. A setting with parts has one extra
+    ]  # fmt: skip
     phrases: tuple[str, ...]
-    value: str = ""  # for a choice: what these phrases select. Declare each choice apart.
-    opposite: str = ""  # for names: the setting that takes those which are left out
+    value: str = ""  # for a choice or a part: what these phrases select. Declare each apart.
+    # For names, the setting that takes those which are left out. For a choice, what its denial
+    # selects. For an extra, the parts that it is added to when no other is named.
+    opposite: str = ""
+    many: Literal["", "to compare", "in order"] = ""  # whether it takes a list of numbers
+    bare: bool = False  # whether a number with its unit needs no phrase
+    under: tuple[str, ...] = ()  # a wider name that its phrases narrow: "floor", for "phase"
 
 
 @dataclass(frozen=True)
@@ -39,3 +53,6 @@ class Wording:
     outranks: tuple[str, ...] = ()  # less specific ones, whose words also describe this one
     skippable: bool = False  # as a step of other chains, when its phrases are negated
     settings: tuple[SettingWording, ...] = ()
+    covers: tuple[str, ...] = ()  # what it does anyway, so that asking for it changes nothing
+    # By included workflow: the value that asking for it gives the setting of the same name.
+    turns_on: tuple[tuple[str, str], ...] = ()

@@ -211,7 +211,7 @@ def test_follow_ups(previous, text, workflow):
         ("what is static shift?", "Did you mean static shift correction"),
         ("check my spelling", "Did you mean quality control"),
         ("1D or 2D inversion of a/b", "1D inversion or 2D inversion"),
-        ("correct static shift, then invert a/b in 1D", "static shift correction or 1D inversion"),
+        ("denoise a/b, then invert it in 1D", "denoising or 1D inversion"),
         ("invert a/b but not in 1D", "instead: 2D inversion"),
         ("qc a/b, skip qc", "no quality control"),
         ("invert a/b with a floor of 5", "mean 5%"),
@@ -281,8 +281,8 @@ def test_the_reader_knows_only_the_wording_it_is_given():
 
 
 def test_declaring_a_chain_settles_a_request_for_both():
-    longer = replace(WORDING["invert_1d"], includes=("static_shift",))
-    reading = read_request("static shift, then invert a/b in 1D", WORDING | {"invert_1d": longer})
+    longer = replace(WORDING["invert_1d"], includes=("denoise",))
+    reading = read_request("denoise, then invert a/b in 1D", WORDING | {"invert_1d": longer})
     assert reading.workflow == "invert_1d"
 
 

@@ -8,7 +8,12 @@ from geonb.agents.mt.inversion2d_outcome import outcome
 from geonb.agents.mt.inversion2d_proposal import Job, proposal_for
 from geonb.agents.mt.profile_settings import Inv2DSettings, edits_to_fit, profile_for
 from geonb.compute.local import thread_executor
-from geonb.earth.edits import read_edits
+from geonb.display.words import listing
+from geonb.earth.edits import Edits, read_edits
+from geonb.errors import GeonbError
+from geonb.mt.lines import survey_lines
+from geonb.mt.sites import Sites
+from geonb.mt.static_shift import given_factors
 from geonb.earth.mesh import Mesh
 from geonb.files.documents import Json
 from geonb.inversion.problem import Iteration
@@ -27,20 +32,23 @@ class ProfileInversionAgent(MTInversionAgent):
     """Inverts `sites` (or a `path`), after QC's `proposed_edits` and the edits in its settings.
 
     Gives `model`, `stations`, `fit`, `chi2`, `rms`, `shifts`, `strike`, `history` and `edits`.
+    `removed_shifts` is the table of a static-shift step that `sites` have been through.
     """
 
+    inputs = (*MTInversionAgent.inputs, "removed_shifts")
     settings = Inv2DSettings
 
     def propose_one(self, inputs: dict[str, Any], settings: Any) -> Proposal:
         sites, proposed = self.survey(inputs)
         edits, set_aside = edits_to_fit(sites, proposed, settings)
         profile = profile_for(sites, edits, settings)
+        _check_one_line(profile)
         mesh = automatic_mesh(profile, cell_size=settings.cell_size, max_depth=settings.max_depth)
         if settings.topography == "flat":
             mesh = replace(mesh, ground=0 * mesh.ground + mesh.ground.mean().round())
         cost = cost_of(profile, mesh, settings.max_iterations)
         check_memory(profile, mesh, cost)
-        job = Job(sites, edits, profile, mesh, _shifted(profile, settings))
+        job = _job(sites, edits, profile, mesh, inputs, settings)
         proposal = proposal_for(job, settings, proposed, cost)
         terms = self.data_terms(sites, proposed, edits) | {
             "strike": profile.frame.strike,
@@ -59,7 +67,7 @@ class ProfileInversionAgent(MTInversionAgent):
         sites, edits = self.survey(inputs)[0], read_edits(terms["edits"])
         profile, mesh = profile_for(sites, edits, settings, terms), Mesh(**terms["mesh"])
         check_memory(profile, mesh, cost_of(profile, mesh, settings.max_iterations))
-        job = Job(sites, edits, profile, mesh, _shifted(profile, settings))
+        job = _job(sites, edits, profile, mesh, inputs, settings)
         report_progress("Computing the starting model's response", 0.0)
         with thread_executor() as executor:
             inversion = invert_profile(
@@ -76,15 +84,33 @@ class ProfileInversionAgent(MTInversionAgent):
                 executor=executor,
                 progress=_report,
             )
+        inversion = replace(inversion, model=replace(inversion.model, crs=settings.crs))
         return outcome(job, inversion, settings, terms["doubts"])
 
 
-def _shifted(profile: Profile, settings: Inv2DSettings) -> list[str]:
-    """The stations whose static shifts are unknowns."""
-    if settings.static_shift != "solve":
-        return []
-    given = {row["station"] for row in settings.shift_factors or ()}
-    return [name for name in profile.sites.names if name not in given]
+def _check_one_line(profile: Profile) -> None:
+    in_a_row = profile.line.is_profile and profile.line.azimuth is not None
+    if not in_a_row and len(lines := survey_lines(profile.sites)) > 1:
+        raise GeonbError(
+            f"A section needs one line, and the stations lie on {listing(list(lines))}",
+            "Give the name or number of one as line, or invert them all with dim 1",
+        )
+
+
+def _job(
+    sites: Sites,
+    edits: Edits,
+    profile: Profile,
+    mesh: Mesh,
+    inputs: dict[str, Any],
+    settings: Inv2DSettings,
+) -> Job:
+    given = {name for name, _ in given_factors(sites, settings.shift_factors)}
+    if (removed := inputs.get("removed_shifts")) is not None:
+        given |= set(removed.loc[removed["source"] == "given", "station"])
+    free = [name for name in profile.sites.names if name not in given]
+    solved = free if settings.static_shift == "solve" else []
+    return Job(sites, edits, profile, mesh, solved, removed is not None)
 
 
 def _report(iteration: Iteration) -> None:

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion2d_proposal import Job
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
@@ -35,9 +36,11 @@ def outcome(
     )
     if profile.left_out:
         summary += f" Left out: {listing(list(profile.left_out), 3)}."
+    fitted = zip(profile.used["station"], profile.used["period"], strict=True)
     warnings: list[str] = [
         *_misfit(job, inversion, settings),
         *(Notice(*doubt) for doubt in doubts),
+        *open_faults(job.corrected, job.edits, profile.sites.names, fitted),
         *_weaknesses(job, inversion, settings),
     ]
     status: Status = "needs_review" if warnings else "success"
@@ -65,7 +68,9 @@ def outcome(
         KeyNumber(
             "Depth supported",
             length(depth.median()),
-            f"median; {length(depth.min())} to {length(depth.max())}",
+            "limited by the line's length"
+            if depth.min() >= np.ptp(profile.position)
+            else f"median; {length(depth.min())} to {length(depth.max())}",
         ),
         KeyNumber(
             "RMS misfit", f"{solution.rms:.2f}", count(solution.iterations, "iteration") + finer
@@ -129,9 +134,9 @@ def _remarks(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
     if len(inversion.shifts) and len(job.shifted) == len(job.profile.sites):
         low, high = inversion.shifts["factor"].agg(["min", "max"])
         told = (
-            f"The solved static shifts run from {number(low, 2)} to {number(high, 2)}. Their common "
-            "level is unresolved: a shift s at every station would scale resistivities by s and "
-            "depths by √s"
+            f"The {'remaining' if job.levelled else 'solved'} static shifts run from "
+            f"{number(low, 2)} to {number(high, 2)}. Their common level is unresolved: a shift s "
+            "that neighbours share would scale resistivities by s and depths by √s"
         )
         found.append(Notice(told, "To fix it, give shift_factors from TEM at a few stations"))
     return found

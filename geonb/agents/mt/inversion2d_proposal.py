@@ -6,15 +6,15 @@ from typing import Any
 
 import numpy as np
 
-from geonb.agents.mt.data_account import edits_text
+from geonb.agents.mt.data_account import corrected_sites, edits_text
 from geonb.display.words import count, duration, length, listing, number, percent
-from geonb.earth.edits import SELECTIONS, Edits
+from geonb.earth.edits import Edits
 from geonb.earth.mesh import Mesh
-from geonb.mt.editing import apply_edits
 from geonb.mt.invert2d.cost import Cost
 from geonb.mt.invert2d.meshing import elevations
 from geonb.mt.invert2d.profile import Profile, mode_names
 from geonb.mt.invert2d.survey import usual_resistivity
+from geonb.mt.lines import survey_lines
 from geonb.mt.plots.profile_setup import profile_setup
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
@@ -32,16 +32,11 @@ class Job:
     profile: Profile
     mesh: Mesh
     shifted: list[str]  # the stations whose static shifts are solved for
+    levelled: bool  # whether an earlier step has removed static shift from `sites`
 
     @cached_property
     def corrected(self) -> Sites:
-        return apply_edits(
-            self.sites, Edits(tuple(row for row in self.edits if row.action not in SELECTIONS))
-        )
-
-    @property
-    def edited(self) -> Sites:
-        return apply_edits(self.sites, self.edits)
+        return corrected_sites(self.sites, self.edits)
 
     @property
     def share_kept(self) -> float:
@@ -67,6 +62,9 @@ class Job:
                     "Check the elevations and the strike, or set topography to flat",
                 )
             )
+        if profile.line.is_profile and len(lines := survey_lines(profile.sites)) > 1:
+            told = f"The stations of lines {listing(list(lines))} are projected onto one"
+            found.append(Notice(told, "To part them, give one as line"))
         return found
 
 
@@ -150,13 +148,15 @@ def _errors_text(profile: Profile, settings: Any) -> str:
 
 
 def _shift_text(job: Job, settings: Any) -> str:
-    corrected = {row.target for row in job.edits if row.origin == SHIFT_ORIGIN}
-    text = f"Corrected beforehand at {count(len(corrected), 'station')}. " * bool(corrected)
+    corrected = job.levelled or any(row.origin == SHIFT_ORIGIN for row in job.edits)
     if not job.shifted:
-        return text.strip() or "Not corrected, so the shallow cells must explain any."
+        return "Removed beforehand." if corrected else "Not removed, so shallow cells must fit it."
     held = len(job.profile.sites) - len(job.shifted)
-    level = f"The {held} with given factors hold" if held else "An average factor of 1 holds"
-    return f"{text}Solved for at {count(len(job.shifted), 'station')}. {level} the level."
+    level = f"The {held} with given factors hold" if held else "Neighbouring stations hold"
+    return (
+        f"{'Removed beforehand, and what remains is solved' if job.levelled else 'Solved'} for at "
+        f"{count(len(job.shifted), 'station')}. {level} the level."
+    )
 
 
 def _mesh_text(job: Job, settings: Any) -> str:
@@ -184,9 +184,9 @@ def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
     limits = [f"above {low:g}"] if low else []
     limits += [f"below {high:g}"] if high else []
     return (
-        f"Occam, {weight}, horizontal to vertical ratio {settings.smoothing_ratio:g}, aiming at RMS "
-        f"{settings.target_rms:g} in at most {count(settings.max_iterations, 'iteration')}, from "
-        f"{start}{f', {listing(limits)} Ω·m' * bool(limits)}. "
+        f"Occam, {weight}, horizontal to vertical ratio {settings.smoothing_ratio:g}, aiming at "
+        f"RMS {settings.target_rms:g} in at most {count(settings.max_iterations, 'iteration')}, "
+        f"from {start}{f', {listing(limits)} Ω·m' * bool(limits)}. "
         f"It needs about {number(cost.bytes / 1e9, 1)} GB."
     )
 

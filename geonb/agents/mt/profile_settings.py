@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator
 
 from geonb.agents.inverting import SectionControls
 from geonb.agents.mt.edits import DataSettings, check_flags, edits_in_force
+from geonb.agents.mt.loading import GridSettings
 from geonb.earth.edits import Edits
 from geonb.files.documents import Json
 from geonb.mt.editing import apply_edits
@@ -55,7 +56,7 @@ class FitSettings(DataSettings):
         (), "Overrule QC on", "Make none of the edits that QC proposes for these flags, or for all."
     )
     static_shift: Literal["none", "filter"] = setting(
-        "none", "Static shift", "Leave it, or remove it first with a spatial median filter."
+        "none", "Static shift", "Leave it, or remove it first with a spatial filter."
     )
     shift_factors: ShiftRows = setting(
         None, "Shift factors", "A table of known static shifts: station, component and factor."
@@ -88,11 +89,11 @@ class ProfileSettings(FitSettings):
     )
 
 
-class Inv2DSettings(SectionControls, ProfileSettings):
+class Inv2DSettings(GridSettings, SectionControls, ProfileSettings):
     static_shift: Literal["solve", "filter", "none"] = setting(  # type: ignore[assignment]
         "solve",
         "Static shift",
-        "Solve for it with a 2D model, remove it first with a spatial median filter, or leave it.",
+        "Solve for it with a 2D model, remove it first with a spatial filter, or leave it.",
     )
 
 
@@ -104,7 +105,7 @@ def edits_to_fit(
     if settings.static_shift != "filter" and not settings.shift_factors:
         return edits, warnings
     edits = Edits(tuple(row for row in edits if row.origin != SHIFT_ORIGIN))  # never twice
-    shifts = estimate_shifts(apply_edits(sites, edits), given=settings.shift_factors)
+    shifts = estimate_shifts(apply_edits(sites, edits), method="auto", given=settings.shift_factors)
     if settings.static_shift != "filter":
         shifts = shifts[shifts["source"] == "given"]
     return Edits((*edits, *shift_edits(shifts))), warnings

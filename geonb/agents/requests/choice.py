@@ -16,6 +16,7 @@ class Evidence:
     wordings: Mapping[str, Wording]
     mentions: list[Mention]
     data_path: str | None
+    adds: bool = False  # whether it says "with …" or "add …"
 
     def said(self, role: str, mood: str = "asked") -> list[str]:
         return [m.workflow for m in self.mentions if (m.role, m.mood) == (role, mood)]
@@ -84,7 +85,8 @@ def choose(evidence: Evidence, previous: str | None, *, repeats: bool) -> str | 
     name = names[0]
     if previous and (repeats or not evidence.data_path):
         earlier = evidence.wordings[previous]
-        if name == earlier.kind_of and previous not in evidence.ruled_out():
+        is_its_step = name in dict(earlier.turns_on) and (repeats or evidence.adds)
+        if is_its_step or (name == earlier.kind_of and previous not in evidence.ruled_out()):
             return previous
     return name
 

@@ -41,7 +41,8 @@ PLAIN = FUNCTION_WORDS | _words(
     period periods frequency frequencies freq freqs band range component mode max maximum target
     limit most number change increase raise reduce bump today curve curves along vs versus fine
     else myself setup chain html phase phases rho great cool right alright restrict aim know
-    processing format broadband t f"""
+    processing format broadband t f modes compare comparison side against defaults settings
+    normal nice proper geonb"""
 )
 
 # These steer the reading. A slip in one is mended, and one left unused is reported.
@@ -49,4 +50,19 @@ MEANINGFUL = _words(
     """without except exclude excluding excluded ignore ignoring skipping remove discard reject
     never neither nothing cancel above below between under shorter longer higher lower greater
     second seconds hertz percent metres meters delete erase overwrite approve approval before"""
+)
+
+# These speak of how a job is done, so one left unused gets a question.
+TECHNICAL = (
+    _words(
+        """smoothing smoother smoothness rougher roughness regularisation regularization lambda floor
+    floors mesh cell cells finer coarser fine coarse bounds bounded bound constrain constrained
+    strike azimuth topography topo bathymetry seawater anisotropy anisotropic tipper iteration
+    iterations layers depth deeper shallower weight weights weighting downweight robust norm
+    sharp blocky transmitter filter window rotate rotated clockwise anticlockwise
+    counterclockwise prior starting halfspace padding determinant diagonal diagonals decade
+    decimate decimated resample interpolate denoise despike rms thickness buried dipping hanning
+    emap flma tma ama declination"""
+    )
+    - PLAIN
 )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from geonb.agents.requests.choice import Evidence
-from geonb.agents.requests.english import PLAIN
+from geonb.agents.requests.english import PLAIN, TECHNICAL
 from geonb.agents.requests.mentions import is_past_work
 from geonb.agents.requests.sentence import PATH, QUOTED, Sentence
 
@@ -14,6 +14,14 @@ _QUANTITY = r"%|\d ?(?:k?m|m?s|(?:kilo)?met(?:re|er)s?|ohm|deg\w*|°)(?!\w)"
 _DENIAL = r"without|except|(?:drop|reject|exclud|remov|omit|mask|leav|ignor)\w*"
 _WEIGHTY = re.compile(
     rf"{_QUANTITY}|\S[/\\]\S.*[\d./\\]|\./|\b(?:te|tm|z?xy|z?yx|{_DENIAL})\b", re.I
+)
+# A number is a setting, unless it is a year, a price, or how many stations there are.
+_NUMBER = re.compile(r"(?<![\w$.-])(?!(?:19|20)\d\d\b)-?\.?\d|\w_\w")
+_COUNTS_DATA = re.compile(
+    r"\b(?:the|all|my|our|these|those) \d+ (?:\w+ )?(?:station|site|sounding|file|edi)", re.I
+)
+_AS_MEANS = re.compile(
+    r"\b(?:with|using|use|via|assum\w+|set|apply)(?: (?:an?|the|some))? $|= ?$", re.I
 )
 # QC proposes this anyway.
 _CLEANING = re.compile(
@@ -64,10 +72,11 @@ def leftovers(sentence: Sentence) -> list[str]:
 
 
 def weighty(text: str, fragments: Iterable[str], is_source: Callable[[str], bool]) -> list[str]:
-    """The leftovers of `text` that would change the numbers: data, amounts, modes, denials."""
+    """The leftovers of `text` that would change the numbers: data, settings, denials."""
 
     def counts(fragment: str) -> bool:
-        start = max(text.find(fragment), 0)
+        found = re.search(rf"(?<![\w/\\.]){re.escape(fragment)}", text)
+        start = found.start() if found else 0
         before = text[max(start - 40, 0) : start]
         if _APPROVAL.search(fragment) or _CLEANING.match(text, start):
             return False
@@ -78,8 +87,13 @@ def weighty(text: str, fragments: Iterable[str], is_source: Callable[[str], bool
         redefines_a_floor = re.search(
             r"(?:floor|%) (?:on|in|for|of)(?: the)? $", before
         ) and re.search("resist|rho|phase", fragment, re.I)
-        return bool(
-            _WEIGHTY.search(fragment) or is_source(fragment) or limits_a_band or redefines_a_floor
+        counts_data = any(m.start() < start < m.end() for m in _COUNTS_DATA.finditer(text))
+        is_setting = (
+            (_NUMBER.search(fragment) and not counts_data)
+            or TECHNICAL.intersection(re.findall(r"[a-z]+", fragment.lower()))
+            or _AS_MEANS.search(before)
         )
+        changes_data = _WEIGHTY.search(fragment) or is_source(fragment) or limits_a_band
+        return bool(is_setting or changes_data or redefines_a_floor)
 
     return list(filter(counts, fragments))

@@ -7,6 +7,7 @@ from typing import Literal
 from geonb.agents.requests.negation import denial
 from geonb.agents.requests.phrases import pattern_of
 from geonb.agents.requests.sentence import Sentence
+from geonb.agents.requests.settings import spoken_for
 from geonb.workflow.wording import Wording
 
 Role = Literal["phrases", "lookalikes", "qualifiers", "hints"]
@@ -56,6 +57,26 @@ def _find(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
     return sorted((m for m in kept if m.role != "lookalikes"), key=lambda m: m.span.start)
 
 
+def naming_words(sentence: Sentence, wordings: Mapping[str, Wording]) -> set[int]:
+    return {i for m in _find(sentence, wordings) if m.role == "phrases" for i in m.words}
+
+
+def _without_settings(
+    sentence: Sentence,
+    wordings: Mapping[str, Wording],
+    mentions: list[Mention],
+    standing: str | None,
+) -> list[Mention]:
+    """In "invert with strike 30", the strike is the inversion's setting, and not another job."""
+    generals = {wording.kind_of for wording in wordings.values()}
+    owners = [m.workflow for m in mentions if m.role != "hints" or m.workflow not in generals]
+    for owner in dict.fromkeys([standing] * (standing is not None) + owners):
+        if owner and (owner == standing or any(m.workflow == owner for m in mentions)):
+            words = spoken_for(sentence, wordings[owner])
+            mentions = [m for m in mentions if m.workflow == owner or not m.words <= words]
+    return mentions
+
+
 def _continues_denial(
     sentence: Sentence, last: Mention, mention: Mention, *, is_step: bool, is_first_job: bool
 ) -> bool:
@@ -83,9 +104,11 @@ def without_reasons(sentence: Sentence, mentions: list[Mention]) -> list[Mention
     return [m for m in mentions if m.role != "hints" or m.span.start in opening]
 
 
-def find_mentions(sentence: Sentence, wordings: Mapping[str, Wording]) -> list[Mention]:
-    """The mentions in order, each with its mood."""
-    mentions = _find(sentence, wordings)
+def find_mentions(
+    sentence: Sentence, wordings: Mapping[str, Wording], standing: str | None
+) -> list[Mention]:
+    """The mentions in order, each with its mood. `standing` is a workflow that goes unsaid."""
+    mentions = _without_settings(sentence, wordings, _find(sentence, wordings), standing)
     last: Mention | None = None
     job: Mention | None = None
     for mention in mentions:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from geonb.agents.requests.negation import check_kept, denial
 from geonb.agents.requests.phrases import Vocabulary, any_of
+from geonb.agents.requests.quantities import ANY_UNIT
 from geonb.agents.requests.sentence import QUOTED, Sentence, UnclearError
-from geonb.agents.requests.settings import ANY_UNIT
 from geonb.workflow.wording import SettingWording
 
 _ONLY = (

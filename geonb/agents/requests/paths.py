@@ -1,7 +1,7 @@
 """Telling paths from words, and the data's path from the output's."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from geonb.agents.requests.english import DETERMINERS, FUNCTION_WORDS, PREPOSITIONS
 from geonb.agents.requests.negation import denial
@@ -26,8 +26,8 @@ _CHUNK = re.compile(
 )
 _FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|\w+\.j", re.IGNORECASE)
 _NOT_A_PATH = re.compile(
-    r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx))+|"
-    r"w/o?|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
+    r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx|tipper))+|"
+    r"w/o?|h/v|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
     re.IGNORECASE,
 )
 _LONGEST_PROBE = 60  # characters; at four bytes each, still a name that a file system takes
@@ -153,8 +153,8 @@ def _claim(sentence: Sentence, span: range) -> str:
     return sentence.quote(span)
 
 
-def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
-    """Where the results should go."""
+def read_output(sentence: Sentence, vocabulary: Vocabulary, naming: Container[int]) -> str | None:
+    """Where the results should go. The tokens in `naming` name a workflow."""
     found = []
     for index, key in enumerate(sentence.keys):
         span = range(index, index + 1)
@@ -162,6 +162,8 @@ def read_output(sentence: Sentence, vocabulary: Vocabulary) -> str | None:
             cue = sentence.before(index, _SAVED_TO)
             if sentence.key(index - 1) == "in" and sentence.after(index, _THEN_A_TARGET):
                 continue  # "write the data in A to B"
+            if cue and cue.start in naming and sentence.after(cue.start, "(?:result|output)s? in"):
+                continue  # "plot the ModEM results in A"
             follows_data = {PATH, QUOTED}.intersection(sentence.keys[:index])
             if not cue and follows_data and not sentence.before(index, _APPLIED_TO):
                 cue = sentence.before(index, _LEADS_TO)

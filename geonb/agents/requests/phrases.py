@@ -7,7 +7,7 @@ from functools import cache
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from geonb.agents.requests.english import MEANINGFUL, PLAIN
+from geonb.agents.requests.english import MEANINGFUL, PLAIN, TECHNICAL
 from geonb.agents.requests.sentence import Sentence, split_words
 from geonb.workflow.wording import Wording
 
@@ -54,9 +54,10 @@ class Vocabulary:
         for wording in wordings:
             naming += wording.phrases + wording.qualifiers
             other += wording.hints + wording.lookalikes
-            other += (phrase for setting in wording.settings for phrase in setting.phrases)
+            other += wording.covers
+            other += (phrase for each in wording.settings for phrase in each.phrases + each.under)
         self.terms = {word for word in self._words(naming) - PLAIN if word[:1].isalnum()}
-        self.known = self.terms | self._words(other) | PLAIN | MEANINGFUL
+        self.known = self.terms | self._words(other) | PLAIN | MEANINGFUL | TECHNICAL
 
     @staticmethod
     def _words(phrases: list[str]) -> set[str]:

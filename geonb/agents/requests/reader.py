@@ -5,8 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from geonb.agents.requests.bands import check_no_band_is_left, read_band
 from geonb.agents.requests.choice import Evidence, check_not_denied, choose, what_to_do
+from geonb.agents.requests.labels import only_describes, read_labels
 from geonb.agents.requests.leftovers import leftovers, use_mentions
-from geonb.agents.requests.mentions import find_mentions, without_reasons
+from geonb.agents.requests.mentions import find_mentions, naming_words, without_reasons
 from geonb.agents.requests.names import check_band_is_for_all, merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
 from geonb.agents.requests.phrases import Vocabulary, any_of
@@ -77,21 +78,25 @@ def _read(
     # Names, files and bands go first: their words and denials are not about workflows.
     approvals = set_approvals_aside(sentence)
     cleared = _read_cleared(sentence, declared) if previous else ()
+    labels = read_labels(sentence, declared, vocabulary)
     taken = set(sentence.used)
     band = read_band(sentence, vocabulary.known)
     band_words = sentence.used - taken
     lists = read_names(sentence, declared, vocabulary)
     check_band_is_for_all(sentence, lists, band_words, {s.opposite for s in declared})
     files = read_files(sentence, declared)
-    output_dir = read_output(sentence, vocabulary)
+    output_dir = read_output(sentence, vocabulary, naming_words(sentence, wordings))
     data_path = read_source(sentence, vocabulary, is_source)
 
-    evidence = Evidence(wordings, find_mentions(sentence, wordings), data_path)
-    refuse(sentence, evidence.mentions, approvals)
     repeats = any(
         not sentence.before(m.span.start, "dont|not|no|without") for m in sentence.find(_AGAIN)
     )
-    if previous and not data_path and (band or lists or files or repeats or sentence.find(NUMBER)):
+    standing = previous if repeats or not data_path else None
+    adds = bool(sentence.find("with|add|include|including|first|too|as well"))
+    evidence = Evidence(wordings, find_mentions(sentence, wordings, standing), data_path, adds)
+    refuse(sentence, evidence.mentions, approvals)
+    changes = band or lists or labels or files or repeats or sentence.find(NUMBER)
+    if previous and not data_path and changes:
         # In "too noisy, use a 10% floor", the hint is a reason for the change, not another job.
         evidence = replace(evidence, mentions=without_reasons(sentence, evidence.mentions))
     chosen = choose(evidence, previous, repeats=repeats)
@@ -101,10 +106,13 @@ def _read(
 
     wording = wordings[workflow]
     use_mentions(sentence, evidence, workflow)
-    settings = read_values(sentence, wording.settings)
+    settings = _turned_on(sentence, evidence, wording) | read_values(sentence, wording.settings)
+    sentence.used.update(i for m in sentence.find(any_of(wording.covers)) for i in m.span)
     check_no_band_is_left(sentence)
     takes = {name for setting in wording.settings for name in (setting.name, setting.opposite)}
     settings |= merge_lists(sentence, lists, takes)
+    labels = [label for label in labels if not only_describes(label.names[0], data_path)]
+    settings |= {name: names[0] for name, names in merge_lists(sentence, labels, takes).items()}
     settings |= {name: file for name, file in files.items() if name in takes}
     skipped = sorted({s for s in evidence.said("phrases", "denied") if wordings[s].skippable})
     ignored = leftovers(sentence) + [str(f) for name, f in files.items() if name not in takes]
@@ -126,6 +134,21 @@ def _read(
         tuple(ignored),
         cleared=cleared,
     )
+
+
+def _turned_on(sentence: Sentence, evidence: Evidence, wording: Wording) -> dict[str, object]:
+    """The settings for the steps that are asked for. "The … corrected data" need none."""
+    wanted = {
+        m.workflow
+        for m in evidence.mentions
+        if m.role == "phrases"
+        and m.mood != "denied"
+        and not (
+            sentence.after(m.span.stop, "corrected|free")
+            and sentence.before(m.span.start, "the|my|our|these|those|already")
+        )
+    }
+    return {step: value for step, value in wording.turns_on if step in wanted}
 
 
 def _what_to_change(evidence: Evidence, wording: Wording) -> UnclearError:

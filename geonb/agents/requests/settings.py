@@ -1,97 +1,105 @@
 """The values of declared settings: quantities, choices and files."""
 
-import math
 from collections.abc import Sequence
+from typing import Any
 
-from geonb.agents.requests.bands import UNIT
 from geonb.agents.requests.negation import denial
+from geonb.agents.requests.parts import read_parts
 from geonb.agents.requests.phrases import any_of
+from geonb.agents.requests.quantities import ENDS, QUANTITIES, numbers_of, patterns
 from geonb.agents.requests.sentence import NUMBER, PATH, QUOTED, Match, Sentence, UnclearError
-from geonb.workflow.wording import SettingWording
+from geonb.workflow.wording import SettingWording, Wording
 
-_METRES = dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0)
-_METRES |= dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1e3)
-_METRES |= {"ft": 0.3048, "feet": 0.3048}
-_PERCENT = "%|per cent|pc"
-_UNITS = {"fraction": _PERCENT, "length": "|".join(_METRES)}
-ANY_UNIT = f"{UNIT}|{_PERCENT}|{_UNITS['length']}|deg|degrees?|°|ohms?"
-_LINK = (
-    "of|to|at|=|:|is|be|should|set|about|around|~|max|maximum|target|limit|limited|capped|count"
-    "|weight|factor|up|down|below|under|<|most|raised|lowered"
-)
 _AT_MOST = "(?:no|not) more than|stop (?:at|after)|cap(?: it)?(?: at)?"
+_UPSIDE_DOWN = {"under", "below", "beneath", "underneath", "in", "within", "inside"}
+_MOST_VALUES = 40
 
 
-def _patterns(setting: SettingWording) -> list[str]:
-    name = any_of(setting.phrases)
-    if setting.kind == "choice":
-        return [name]
-    unit = _UNITS.get(setting.kind, "(?!)")
-    value = f"(?P<value>{NUMBER})(?: (?P<unit>{unit})|(?! (?:{ANY_UNIT})(?!\\S)))"
-    old = f"(?: from {NUMBER}(?: (?:{unit}))? to)?"
-    # Ahead of its name, a whole number is a count or belongs to something else: "line 3 floor 5%".
-    stray = "" if setting.kind == "count" else f"(?!{NUMBER} {name} (?:(?:{_LINK}) )?{NUMBER})"
+def _matches(
+    sentence: Sentence, settings: Sequence[SettingWording], kinds: Sequence[str]
+) -> list[tuple[Match, SettingWording]]:
     return [
-        f"{name}(?: (?:{_LINK})){{0,3}}{old} {value}",
-        f"{stray}{value}(?: (?:as|the|for|max|maximum|target|of|in)){{0,2}} {name}",
+        (match, setting)
+        for setting in settings
+        if setting.kind in kinds and (setting.bare or sentence.find(any_of(setting.phrases)))
+        for pattern in (
+            patterns(setting, settings) if setting.kind in QUANTITIES else [any_of(setting.phrases)]
+        )
+        for match in sentence.find(pattern)
     ]
+
+
+def spoken_for(sentence: Sentence, wording: Wording) -> set[int]:
+    """The tokens that a workflow would take as its settings, or as what it does anyway."""
+    stated = _matches(sentence, wording.settings, (*QUANTITIES, "choice", "part", "extra"))
+    matches = [match for match, _ in stated] + sentence.find(any_of(wording.covers))
+    return {index for match in matches for index in match.span}
+
+
+def read_values(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[str, object]:
+    """The quantities and choices that the request states."""
+    values: dict[str, Any] = {}
+    taken: list[tuple[range, SettingWording]] = []
+    refused: dict[int, str] = {}
+    for _ in range(_MOST_VALUES):
+        if not (matches := _matches(sentence, settings, (*QUANTITIES, "choice"))):
+            break
+        # From the left, "30 layers 20 iterations" and "layers 30 iterations 20" both pair rightly.
+        match, setting = min(matches, key=lambda pair: (pair[0].span[0], -len(pair[0].span)))
+        span, denied = match.span, denial(sentence, match.span)
+        if denied and not setting.opposite:
+            refused |= {index: sentence.keys[index] for index in span}
+            sentence.keys[span.start : span.stop] = ["<denied>"] * len(span)
+            continue
+        earlier = [where for where, each in taken if each.name == setting.name]
+        value = setting.opposite if denied else _value(sentence, setting, match)
+        values[setting.name] = _merged(sentence, setting, values, value, [*earlier, span])
+        taken.append((span, setting))
+        sentence.take([*span, *denied, *(sentence.before(span.start, _AT_MOST) or ())])
+    parts = read_parts(sentence, settings)
+    for index, key in refused.items():
+        sentence.keys[index] = key
+    for span, setting in taken:
+        _take_repeats(sentence, span, setting)
+    for setting in (each for each in settings if each.kind == "tally"):
+        for match in sentence.find(f"{NUMBER} {any_of(setting.phrases)}"):
+            if sentence.number(match.span.start) == len(values.get(setting.name, ())):
+                sentence.take(match.span)
+    return values | parts
 
 
 def _value(sentence: Sentence, setting: SettingWording, match: Match) -> object:
     if setting.kind == "choice":
         return setting.value
-    said = sentence.quote(match.span)
-    number, unit = sentence.number(match.groups["value"].start), match.groups.get("unit")
-    if not 0 <= number < math.inf:
-        raise UnclearError(f"“{said}” needs one positive number. Which do you want?")
-    if other := sentence.after(match.span.stop, f"(?:or|-|to) {NUMBER}") or sentence.before(
-        match.span.start, f"{NUMBER}(?: (?:{ANY_UNIT}))? (?:or|-)"
-    ):
-        both = range(min(other.start, match.span.start), max(other.stop, match.span.stop))
-        raise UnclearError(f"“{sentence.quote(both)}” gives two values. Which one do you want?")
-    match setting.kind:
-        case "fraction" if unit:
-            return float(f"{number / 100:.12g}")
-        case "fraction" if number >= 0.5:
-            raise UnclearError(
-                f"Does “{said}” mean {number:g}%? Write {number:g}% or {number / 100:g}."
-            )
-        case "length" if unit:
-            return number * _METRES[sentence.key(unit.start)]
-        case "length":
-            raise UnclearError(f"Is “{said}” in metres or kilometres? Add m or km.")
-        case "count" if number.is_integer():
-            return int(number)
-        case "count":
-            raise UnclearError(f"“{said}” needs a whole number. Which do you want?")
-    return number
+    numbers = numbers_of(sentence, setting, match)
+    if setting.kind in ("least", "most"):
+        return [numbers[0], None] if setting.kind == "least" else [None, numbers[0]]
+    return numbers if len(numbers) > 1 or setting.many == "in order" else numbers[0]
 
 
-def read_values(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[str, object]:
-    """The quantities and choices that the request states."""
-    matches = [
-        (match, setting)
-        for setting in settings
-        if setting.kind not in ("path", "names")
-        for pattern in _patterns(setting)
-        for match in sentence.find(pattern)
-    ]
-    values: dict[str, object] = {}
-    said: dict[str, str] = {}
-    seen: set[int] = set()
-    # From the left, "30 layers 20 iterations" and "layers 30 iterations 20" both pair up rightly.
-    for match, setting in sorted(matches, key=lambda pair: (pair[0].span[0], -len(pair[0].span))):
-        if not seen.isdisjoint(match.span):
-            continue
-        seen.update(match.span)
-        if denial(sentence, match.span):
-            continue
-        value, words = _value(sentence, setting, match), sentence.quote(match.span)
-        if values.setdefault(setting.name, value) != value:
-            raise UnclearError(f"Which do you want: “{said[setting.name]}” or “{words}”?")
-        said[setting.name] = words
-        sentence.take([*match.span, *(sentence.before(match.span.start, _AT_MOST) or ())])
-    return values
+def _merged(
+    sentence: Sentence, setting: SettingWording, values: dict[str, Any], new: Any, said: list[range]
+) -> object:
+    """The value, once the request has stated the setting a second time."""
+    if setting.name not in values:
+        return new
+    old, (first, second) = values[setting.name], map(sentence.quote, said[-2:])
+    if setting.many == "in order":
+        if _UPSIDE_DOWN.intersection(sentence.keys[said[-2].stop : said[-1].start]):
+            raise UnclearError(f"Is “{first}” above “{second}”? List the layers from the top down.")
+        return old + new
+    if setting.kind in ENDS and all(None in ends for ends in zip(old, new, strict=True)):
+        return [a if b is None else b for a, b in zip(old, new, strict=True)]
+    if old != new:
+        raise UnclearError(f"Which do you want: “{first}” or “{second}”?")
+    return new
+
+
+def _take_repeats(sentence: Sentence, span: range, setting: SettingWording) -> None:
+    """Take a second name beside the value, as in "start from a 100 ohm-m half-space"."""
+    name = any_of(setting.phrases + setting.under)
+    sentence.take(sentence.after(span.stop, f"(?:(?:for|as|the|an?) )*{name}") or ())
+    sentence.take(sentence.before(span.start, f"{name}(?: (?:with|of|an?|the|:))*") or ())
 
 
 def read_files(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[str, object]:

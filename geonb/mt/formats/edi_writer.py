@@ -98,5 +98,7 @@ def _numbers(title: str, values: Floats, digits: int) -> str:
 
 def _sexagesimal(angle: float) -> str:
     """D:MM:SS.ssss. Rounding comes first, so that the seconds never read 60."""
+    if -1 < angle < 0:  # readers that take the degrees as a number lose the sign of -0
+        return f"{angle:.8f}"
     minutes, rest = divmod(round(abs(angle) * 36_000_000), 600_000)
     return f"{'-' if angle < 0 else ''}{minutes // 60}:{minutes % 60:02d}:{rest / 10_000:07.4f}"

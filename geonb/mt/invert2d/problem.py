@@ -1,7 +1,6 @@
 """A profile and a mesh as a problem for the shared solver.
 
-The parameters are each cell's natural log resistivity, and then any static shifts, as natural
-logarithms of the factor on apparent resistivity.
+The parameters are each cell's natural log resistivity, and then those of `FreeShifts`.
 """
 
 from collections.abc import Sequence
@@ -12,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import block_diag, csr_array, eye_array
+from scipy.sparse import block_diag, csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from geonb.compute.local import map_tasks
@@ -21,11 +20,10 @@ from geonb.inversion.problem import Problem
 from geonb.mt.forward2d.simulation import STENCIL, Simulation, solved_periods
 from geonb.mt.invert1d.soundings import PHASE, RHO
 from geonb.mt.invert2d.profile import IMAGINARY, Profile
-from geonb.mt.invert2d.shifts import level_weights
+from geonb.mt.invert2d.shifts import FreeShifts
 from geonb.mt.sites import MU_0, Floats
 
 _MAX_STEP = np.log(30.0)
-_SHIFT_COST = 0.3  # a shift costs as much as this contrast across one square cell's side
 _ROWS_PER_TASK = 600
 
 
@@ -45,22 +43,10 @@ class Fit:
         period = solved_periods(used["period"].to_numpy())
         self.simulation = Simulation(mesh, profile.position, period, profile.components, executor)
         self._pick, self._offset = _sampling(data, profile.sites.names, self.simulation)
-        free = used[(used["quantity"] == RHO) & used["station"].isin(shifted)]
-        self.shifts = free[["station", "component"]].drop_duplicates().reset_index(drop=True)
-        keys = pd.MultiIndex.from_frame(data[["station", "component"]])
-        column = pd.MultiIndex.from_frame(self.shifts).get_indexer(keys)
-        rows = np.flatnonzero((column >= 0) & (data["quantity"] == RHO))
-        self._shifting = csr_array(
-            (np.full(rows.size, 1 / np.log(10)), (rows, column[rows])),
-            shape=(len(data), len(self.shifts)),
-        )
-        self._levelling = np.eye(len(self.shifts))
-        # Stations whose shifts are not free have known ones, which hold the level.
-        if len(self.shifts) and set(shifted) >= set(profile.sites.names):
-            self._levelling -= level_weights(profile, self.shifts)
+        self.shifts = FreeShifts(profile, shifted)
 
     def log_shifts(self, model: Floats) -> Floats:
-        return self._levelling @ model[self.mesh.size :]
+        return self.shifts.filtered + model[self.mesh.size :]
 
     def resistivity(self, model: Floats) -> Floats:
         return np.exp(model[: self.mesh.size]).reshape(self.mesh.shape)
@@ -69,14 +55,14 @@ class Fit:
         """NaN for rejected data beyond the band or the components that are used."""
         values = self.simulation.response(self.resistivity(model))
         parts = np.stack([values.real, np.unwrap(values.imag, axis=1)], axis=-1).ravel()
-        shifts = self._shifting @ self.log_shifts(model)
+        shifts = self.shifts.effect @ self.log_shifts(model)
         return np.asarray(self._pick @ parts + self._offset + shifts)
 
     def jacobian(self, model: Floats) -> "LinearOperator[np.float64]":
         """Of the used rows. Only the derivatives at the solved periods are held."""
         cells = self.mesh.size
         dense = self.simulation.jacobian(self.resistivity(model)).reshape(-1, cells)
-        pick, shifting = self._pick[self.used], self._shifting[self.used] @ self._levelling
+        pick, shifting = self._pick[self.used], self.shifts.effect[self.used]
 
         def forward(changes: Any) -> Any:
             return pick @ self._product(dense, changes[:cells]) + shifting @ changes[cells:]
@@ -90,8 +76,7 @@ class Fit:
     def problem(self, smoothing_ratio: float = 1.0) -> Problem:
         roughness = self.mesh.roughness(self.profile.position, smoothing_ratio)
         if len(self.shifts):
-            damping = _SHIFT_COST * eye_array(len(self.shifts))
-            roughness = csr_array(block_diag([roughness, damping]))
+            roughness = csr_array(block_diag([roughness, self.shifts.cost()]))
         observed, error = self.profile.used[["observed", "error"]].to_numpy().T
         return Problem(
             lambda model: self.predict(model)[self.used],

@@ -1,25 +1,73 @@
-"""The level of static shifts that are solved for, which MT data cannot fix."""
+"""Static shifts as unknowns of the inversion, and what holds them where the data cannot."""
+
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
+from geonb.earth.mesh import usual_spacing
+from geonb.mt.curves import Curve
+from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.profile import Profile
-from geonb.mt.sites import Floats
-from geonb.mt.static_shift import estimate_shifts
+from geonb.mt.shift_trend import shifts_from_trend
+from geonb.mt.sites import MU_0, Floats
 
-_HUBER, _LEAST_SPREAD = 1.345, 0.03
+_OWN_COST, _BROAD_COST = 10.0, 30.0  # as contrasts across the side of a square cell
+_BROAD = 1.5  # station spacings
 
 
-def level_weights(profile: Profile, shifts: pd.DataFrame) -> Floats:
-    """Weights with which the log shifts of these curves are made to average zero.
+class FreeShifts:
+    """A shift for each resistivity curve of the `stations`. `curves` names them.
 
-    Scaling every resistivity by s, every depth by √s and every shift by 1/s hardly changes the
-    data, so something must hold the level (deGroot-Hedlin 1991). A curve that stands out from its
-    neighbours counts less, so that a few large shifts do not move everything else.
+    Scaling resistivities by s, depths by √s and shifts by 1/s hardly changes the data
+    (deGroot-Hedlin 1991), and that holds for any stretch of the line. Left free, shifts would
+    take up whatever made the section smoother. So each parameter is the departure of a log shift
+    from the spatial filter's value, and costs like roughness, most of all when its neighbours
+    share it. The solver lowers the weight of that cost only as far as the data demand.
     """
-    seen = estimate_shifts(profile.sites).set_index(["station", "component"])["factor"]
-    keys = zip(shifts["station"], shifts["component"].map(profile.modes), strict=True)
-    offset = np.abs(np.log([seen.get(key, 1.0) for key in keys]))
-    spread = _HUBER * max(1.4826 * float(np.median(offset)), _LEAST_SPREAD)
-    weights: Floats = spread / np.maximum(offset, spread)
-    return weights / weights.sum()
+
+    def __init__(self, profile: Profile, stations: Sequence[str]) -> None:
+        data, used = profile.data, profile.used
+        free = used[(used["quantity"] == RHO) & used["station"].isin(stations)]
+        self.curves = free[["station", "component"]].drop_duplicates().reset_index(drop=True)
+        keys = pd.MultiIndex.from_frame(data[["station", "component"]])
+        column = pd.MultiIndex.from_frame(self.curves).get_indexer(keys)
+        rows = np.flatnonzero((column >= 0) & (data["quantity"] == RHO))
+        # How each row of the data changes with each log shift.
+        self.effect = csr_array(
+            (np.full(rows.size, 1 / np.log(10)), (rows, column[rows])),
+            shape=(len(data), len(self.curves)),
+        )
+        self._profile, self._stations = profile, stations
+        self.filtered = self._filtered() if len(self.curves) else np.empty(0)
+
+    def __len__(self) -> int:
+        return len(self.curves)
+
+    def cost(self) -> csr_array:
+        """The rows that the departures add to the roughness operator."""
+        position, own = self._profile.position, self._position(list(self.curves["station"]))
+        near = np.exp(-0.5 * ((own[:, None] - own) / (_BROAD * usual_spacing(position))) ** 2)
+        near[near < 0.01] = 0.0
+        broad = _BROAD_COST * near / near.sum(axis=1, keepdims=True)
+        return csr_array(np.vstack([_OWN_COST * np.eye(own.size), broad]))
+
+    def _filtered(self) -> Floats:
+        curves = list(_curves(self._profile.used))
+        places = self._position([curve.station for curve in curves]).astype(complex)
+        seen = shifts_from_trend(curves, places)
+        # The other stations have been corrected with known factors, and so set the level.
+        known = np.array([curve.station not in self._stations for curve in curves])
+        return np.asarray(seen[~known] - (np.median(seen[known]) if known.any() else 0.0))
+
+    def _position(self, stations: Sequence[str]) -> Floats:
+        return self._profile.position[pd.Index(self._profile.sites.names).get_indexer(stations)]
+
+
+def _curves(used: pd.DataFrame) -> Iterator[Curve]:
+    rho = used[used["quantity"] == RHO]
+    for (station, mode), rows in rho.groupby(["station", "component"], sort=False):
+        period, log_rho = rows[["period", "observed"]].to_numpy().T
+        size = np.sqrt(10**log_rho * 2 * np.pi * MU_0 / period)
+        yield Curve(str(station), str(mode), period, size + 0j, np.full(size.size, np.nan))

@@ -100,7 +100,7 @@ def invert_profile(
         _section(fit, solution, stations),
         table,
         stations,
-        fit.shifts.assign(factor=np.exp(fit.log_shifts(solution.model))),
+        fit.shifts.curves.assign(factor=np.exp(fit.log_shifts(solution.model))),
         history,
         solution,
         float(np.sum((problem.roughness @ solution.model) ** 2)),

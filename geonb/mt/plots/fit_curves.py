@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from matplotlib import rc_context
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -29,6 +30,7 @@ _LOOKS = {
     REAL: (GOOD, "^", "Tipper, real"),
     IMAGINARY: (DOUBTFUL, "v", "Tipper, imaginary"),
 }
+_SHARING = ("te", "tm", REAL, IMAGINARY)
 _LEGEND_HEIGHT = 0.45  # inches
 
 
@@ -197,7 +199,9 @@ def _draw(ax: Axes, rows: pd.DataFrame, large: bool) -> None:
     ax.plot(period[~used], observed[~used], marker, ms=size, mfc="none", mec=MUTED, mew=0.6)
     # Beyond the used band the response is extrapolation, which would pass for a fit.
     band = np.logical_or.accumulate(used) & np.logical_or.accumulate(used[::-1])[::-1]
-    ax.plot(period[band], predicted[band], color=INK, lw=width)
+    # Where curves share a panel, each response is a darker shade of its data.
+    shade = 0.55 * np.array(to_rgb(colour)) if rows["curve"].iloc[0] in _SHARING else INK
+    ax.plot(period[band], predicted[band], color=shade, lw=width)
 
 
 def _phase_axis(ax: Axes, phases: Floats, large: bool) -> None:

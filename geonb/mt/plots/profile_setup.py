@@ -9,12 +9,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from geonb.display.style import GOOD, INK, MUTED, XY, figure_or_new
+from geonb.display.style import DOUBTFUL, INK, MUTED, XY, figure_or_new
 from geonb.earth.line import Line
 from geonb.earth.mesh import Mesh
 from geonb.mt.invert2d.profile import mode_names
 from geonb.mt.plots.fit_cells import draw_cells, name_stations
 from geonb.mt.sites import Floats
+
+_MASK = ListedColormap(["#cfe3f7"]).with_extremes(bad=DOUBTFUL)
 
 
 def profile_setup(
@@ -42,9 +44,9 @@ def profile_setup(
     axes = below.subplots(1, len(groups), squeeze=False)[0]
     for ax, (component, rows) in zip(axes, groups, strict=True):
         values = np.where(rows["used"], 1.0, np.nan)
-        draw_cells(ax, rows, names, values, cmap=ListedColormap([GOOD]))
+        draw_cells(ax, rows, names, values).set_cmap(_MASK)
         title = (
-            f"{mode_names([component])}: {(~rows['used']).sum():,} of {len(rows):,} masked (grey)"
+            f"{mode_names([component])}: {(~rows['used']).sum():,} of {len(rows):,} masked (orange)"
         )
         ax.set_title(title[0].upper() + title[1:], y=1.0)
         name_stations(ax, names, 54 // len(groups))

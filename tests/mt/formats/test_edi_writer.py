@@ -47,7 +47,7 @@ def test_impedance_is_written_in_field_units(make_site):
 
 @pytest.mark.parametrize(
     ("angle", "text"),
-    [(-0.25, "-0:15:00.0000"), (45.49999999999, "45:30:00.0000"), (-9.99999999, "-10:00:00.0000")],
+    [(-0.25, "-0.25000000"), (45.49999999999, "45:30:00.0000"), (-9.99999999, "-10:00:00.0000")],
 )
 def test_angles_keep_their_sign_and_never_read_sixty(site, angle, text):
     assert rewritten(replace(site, latitude=angle)).latitude == pytest.approx(angle)

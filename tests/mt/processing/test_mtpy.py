@@ -38,13 +38,13 @@ def assert_same(station, site):
     assert_allclose(station.frequency, site.frequency, rtol=1e-7)
     assert_allclose(station.Z.resistivity[held], site.rho[held], rtol=1e-6)
     assert_allclose(station.Z.phase[held], site.phase[held], atol=1e-5)
-    relative = station.Z.z_error[held] / abs(station.Z.z[held])
-    assert_allclose(relative, np.nan_to_num(site.z_error / abs(site.z))[held], rtol=1e-6)
+    error = np.nan_to_num(site.z_error[held]) / (4e-4 * np.pi)
+    assert_allclose(station.impedance_error.to_numpy()[held], error, rtol=1e-6)
     assert not np.nan_to_num(station.Z.z[~held]).any()
     if site.tipper is not None:
         assert_allclose(station.Tipper.tipper[:, 0], np.nan_to_num(site.tipper), rtol=1e-6)
         error = np.nan_to_num(site.tipper_error)
-        assert_allclose(station.Tipper.tipper_error[:, 0], error, rtol=1e-6)
+        assert_allclose(station.tipper_error.to_numpy()[:, 0], error, rtol=1e-6)
     place = (site.latitude or 0, site.longitude or 0)
     assert (station.latitude, station.longitude) == pytest.approx(place, abs=1e-6)
 
@@ -53,7 +53,7 @@ def test_mtpy_reads_our_edi_files(mtpy, sites):
     sites[0].z[4] = np.nan
     sites = Sites(
         (
-            replace(sites[0], name="North Ridge 07-b", latitude=-10.25, longitude=-70.75),
+            replace(sites[0], name="North Ridge 07-b", latitude=-0.25, longitude=-70.75),
             replace(rotate_site(sites[1], 30), name="<站>/1"),
             replace(sites[2], name="North_Ridge_07_b", tipper=None, tipper_error=None),
         )

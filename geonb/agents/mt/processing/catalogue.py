@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from geonb.agents.catalogue import LOAD, PRIOR_QC, REPORT
+from geonb.agents.catalogue import INVERT_1D, INVERT_2D, LOAD, PRIOR_QC, REPORT
 from geonb.agents.wording import WORDING
 from geonb.workflow.registry import Catalogue, StepSpec, Workflow
 from geonb.workflow.wording import Wording
@@ -39,8 +39,29 @@ def _wording(name: str, title: str, phrase: str) -> Wording:
     return WORDING.get(name) or Wording(title, (phrase,), includes=("report",))
 
 
+def _full(name: str, title: str, kind: str, invert: StepSpec, **needs: str) -> Workflow:
+    needs |= PHASE_ANALYSIS.needs
+    return Workflow(
+        name,
+        title,
+        f"Check MT soundings, remove static shift, analyse the phase tensors, and invert {kind}.",
+        (
+            LOAD,
+            PRIOR_QC,
+            STATIC_SHIFT,
+            replace(PHASE_ANALYSIS, skippable=True, required=False),
+            replace(invert, needs=needs, without=("shift_factors",)),
+            REPORT,
+        ),
+        WORDING.get(name),
+        {"static_shift": {"static_shift": "none", "shift_factors": None}},
+    )
+
+
 CATALOGUE = Catalogue(
     workflows=(
+        _full("full", "Full MT workflow", "in 2D", INVERT_2D, removed_shifts="static_shift.shifts"),
+        _full("full_1d", "Full MT workflow in 1D", "each station", INVERT_1D),
         Workflow(
             "static_shift",
             "Static shift",

@@ -39,13 +39,13 @@ _NO_REFERENCE = ("unusable", "repeated", "misplaced")
 
 class ShiftSettings(ScreenedSettings):
     shift_filter: Filter = setting(
-        "median",
+        "auto",
         "Shift filter",
-        "Level each curve with the median or the Hanning mean of its neighbours; none applies "
-        "only shift_factors.",
+        "Level each curve with the median or the Hanning mean of its neighbours. auto takes the "
+        "smoothest trend that the survey supports, and none applies only shift_factors.",
     )
     shift_window: int = setting(
-        WINDOW, "Shift window", "The width of the filter.", unit="stations", ge=3, le=1000
+        WINDOW, "Shift window", "The width of the median or Hanning filter.", unit="stations", ge=3, le=1000
     )
     shift_factors: ShiftRows = setting(
         None, "Shift factors", "A table of known static shifts: station, component and factor."
@@ -71,6 +71,8 @@ class StaticShiftAgent(ProcessingAgent):
             raise SettingsError(
                 "With shift_filter none there is nothing to correct", "Give shift_factors too"
             )
+        if settings.shift_filter == "auto" and "shift_window" in settings.model_fields_set:
+            settings = settings.model_copy(update={"shift_filter": "median"})
         given, edits = survey.given, survey.edits()[0]
         if not any(site.components for site in given):
             raise GeonbError(
@@ -149,7 +151,9 @@ def _curves(shifts: pd.DataFrame) -> str:
 
 def method_text(shifts: pd.DataFrame, method: str, window: int) -> str:
     ways = {
-        "filter": f"a {method.replace('hanning', 'Hanning')} filter of {window} stations",
+        "filter": "an adaptive spatial filter"
+        if method == "auto"
+        else f"a {method.replace('hanning', 'Hanning')} filter of {window} stations",
         "given": "the factors given",
     }
     used = set(shifts["source"])

@@ -1,0 +1,226 @@
+"""How people state the settings of the built-in workflows."""
+
+from dataclasses import replace
+
+from geonb.workflow.wording import SettingWording as Stated
+
+_FLOOR = ("error|err|noise floor", "floor", "error")
+_RHO = "resistivity|rho|rhoa|res"
+_START = "start|starting|initial|begin|beginning"
+_STATICS = "static|statics|shift"
+_ROTATE = "rotate|rotated|rotating|rotation|turn|turned"
+_PER_DECADE = ("per|a decade", "period|frequency|freq|point|sample per|a decade")
+
+CRS = Stated("crs", "code", ("epsg|utm", "utm zone"))
+SURVEY = (
+    Stated("stations", "names", ("station|site|sounding|stn",), opposite="exclude_stations"),
+    Stated("line", "label", ("line|profile",)),
+    Stated("positions", "path", ("position|coordinate|coord", "position|coordinate table|file")),
+    CRS,
+)
+DATA = (*SURVEY, Stated("edits", "path", ("edit", "edit table|file|csv|list")))
+
+_FACTORS = Stated("shift_factors", "path", ("factor", "shift|tem factor", "factor table|file"))
+SHIFT_STEP = (
+    *DATA,
+    _FACTORS,
+    Stated("shift_filter", "choice", ("median", "median filter"), "median"),
+    Stated("shift_filter", "choice", ("hanning|hann", "hanning|hann filter|window"), "hanning"),
+    Stated(
+        "shift_window",
+        "count",
+        ("window", "window|filter size|width|length", "station|site|point window|filter|wide"),
+    ),
+)
+SHIFT_SETTING = (
+    _FACTORS,
+    Stated(
+        "static_shift",
+        "choice",
+        ("median|spatial filter", "spatial median filter", "filter|filtering ... static shift"),
+        "filter",
+    ),
+    Stated(
+        "static_shift",
+        "choice",
+        (
+            "solve|solving|invert|inverting for ... static shift",
+            f"solve|solving|invert|inverting for ... {_STATICS}",
+            "solve|solving ... static shift",
+            "static shift solved",
+        ),
+        "solve",
+        "none",
+    ),
+)
+
+_FLOORS = (
+    Stated("error_floor", "fraction", _FLOOR),
+    Stated("resistivity_floor", "fraction", (_RHO, f"apparent|app {_RHO}"), under=_FLOOR),
+    Stated("phase_floor", "angle", ("phase",), under=_FLOOR),
+)
+_LIMITS = (
+    Stated(
+        "bounds",
+        "range",
+        (
+            "bound|bounded|constrain|constrained",
+            _RHO,
+            f"{_RHO} bound|limit|range|bounded|constrained",
+            f"bound|limit|constrain|restrict|clamp {_RHO}",
+            f"bound|limit|constrain|restrict|clamp the {_RHO}|model",
+        ),
+        bare=True,
+    ),
+    Stated(
+        "bounds",
+        "least",
+        ("lower bound", f"min|minimum|lowest {_RHO}", f"{_RHO} above|over|min|minimum"),
+    ),
+    Stated(
+        "bounds",
+        "most",
+        (
+            "upper bound",
+            f"max|maximum|highest|cap {_RHO}",
+            f"cap the {_RHO}",
+            f"{_RHO} below|under|max|maximum|capped",
+        ),
+    ),
+)
+_CONTROLS = (
+    Stated("max_iterations", "count", ("iteration|iter|iterate",)),
+    Stated("target_rms", "number", ("rms|misfit|nrms", "rms misfit"), many="to compare"),
+    Stated(
+        "smoothing",
+        "number",
+        ("smoothing|lambda|regularisation|regularization", "trade off"),
+        many="to compare",
+    ),
+    Stated(
+        "max_depth",
+        "length",
+        ("depth|deep", "down to", "no deeper than", "top|upper"),
+        many="to compare",
+    ),
+    Stated(
+        "start_resistivity",
+        "resistivity",
+        (
+            f"{_START}|background",
+            f"{_START} from|with",
+            f"{_START}|background model|{_RHO}",
+            f"{_START} half space",
+            "half space",
+        ),
+        many="to compare",
+    ),
+    Stated("start_model", "path", (f"{_START} model",)),
+    *_LIMITS,
+)
+FIT = (*DATA, *SHIFT_SETTING, *_FLOORS, *_CONTROLS)
+LAYERED = (
+    *FIT,
+    Stated("layers", "count", ("layer|nlayers",)),
+    Stated("component", "choice", ("det|determinant|zdet",), "det"),
+    Stated("component", "choice", ("xy|zxy",), "xy"),
+    Stated("component", "choice", ("yx|zyx",), "yx"),
+)
+
+_TIPPER = Stated("mode", "extra", ("tipper|vtf", "tipper mode"), "tipper", "te+tm")
+_STRIKE = Stated(
+    "strike",
+    "angle",
+    (
+        f"strike|{_ROTATE}",
+        "geoelectric|regional strike",
+        f"{_ROTATE} it|them|data|everything",
+        f"{_ROTATE} the data|tensor|impedance|grid|mesh",
+        f"{_ROTATE} to ... strike",
+    ),
+    many="to compare",
+)
+_MESHED = (
+    Stated("tipper_floor", "fraction", ("tipper",), under=_FLOOR),
+    Stated("topography", "choice", ("topography|topo",), "auto", "flat"),
+    Stated("topography", "choice", ("flat", "flat topography|topo|surface"), "flat"),
+    Stated(
+        "cell_size",
+        "length",
+        ("cell|column|mesh|grid", "cell|column|mesh|grid size|width|spacing"),
+        many="to compare",
+    ),
+    _STRIKE,
+)
+_SECTION = (
+    *_MESHED,
+    Stated("mode", "part", ("te", "te mode", "e polarisation|polarization"), "te"),
+    Stated("mode", "part", ("tm", "tm mode", "h|b polarisation|polarization"), "tm"),
+    Stated("mode", "part", ("both mode|polarisation|polarization", "tetm"), "te+tm"),
+    _TIPPER,
+    Stated(
+        "smoothing_ratio",
+        "number",
+        (
+            "smoothing|aspect|hv ratio",
+            "h /|:|to v ratio|smoothing",
+            "h /|:|to v smoothing ratio",
+            "horizontal to|/|: vertical ratio|smoothing",
+            "horizontal to|/|: vertical smoothing ratio",
+        ),
+        many="to compare",
+    ),
+)
+PROFILE = (*FIT, *_SECTION)
+ANY_FIT = (*LAYERED, *_SECTION)
+VOLUME = (
+    *FIT,
+    *_MESHED,
+    Stated("mode", "part", ("full tensor|impedance|z", "full impedance tensor"), "full"),
+    Stated("mode", "part", ("off diagonal",), "off_diagonal"),
+    replace(_TIPPER, opposite="full"),
+    Stated("periods_per_decade", "count", _PER_DECADE, under=("decimate|resample|interpolate",)),
+    Stated("covariance", "number", ("covariance", "covariance smoothing")),
+)
+
+DIMENSION = tuple(
+    Stated("dim", "choice", (f"{n}d", f"{n} dimension|dimensional"), str(n)) for n in (1, 2)
+)
+FORWARD = (
+    *(replace(each, opposite="") for each in SURVEY),
+    *DIMENSION,
+    Stated("earth_model", "path", ("earth model", "block|layer table")),
+    Stated("resistivities", "resistivity", (_RHO,), many="in order", bare=True),
+    Stated("resistivities", "tally", ("layer",)),
+    Stated("thicknesses", "length", ("thick|thickness|layer", "of|for"), many="in order"),
+    Stated("strike", "angle", ("strike",)),
+    Stated("noise", "fraction", ("noise", "gaussian|random noise")),
+    Stated("seed", "count", ("seed",)),
+)
+ROTATION = (*DATA, Stated("azimuth", "angle", (*_STRIKE.phrases, "azimuth|angle|to"), bare=True))
+ARROWS = (
+    *DATA,
+    Stated("arrow_convention", "choice", ("parkinson", "parkinson convention"), "parkinson"),
+    Stated("arrow_convention", "choice", ("wiese", "wiese convention"), "wiese"),
+)
+DECIMATION = (
+    *DATA,
+    Stated("per_decade", "count", _PER_DECADE),
+    Stated("keep_every", "ordinal", ("period|frequency|freq|point|sample",)),
+)
+DENOISING = (
+    *DATA,
+    Stated("denoising", "choice", ("smooth|smoothing|smoothed",), "smooth", "spikes"),
+    Stated("spike_threshold", "number", ("threshold|sigma", "spike threshold")),
+)
+EXPORT = (
+    *DATA,
+    *SHIFT_SETTING,
+    Stated(
+        "qc_edits",
+        "choice",
+        ("qc|qcs edit|rejection|correction|mask",),
+        "apply",
+        "ignore",
+    ),
+)

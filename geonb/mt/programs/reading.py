@@ -1,0 +1,50 @@
+"""Reading a run of any of the programs."""
+
+from pathlib import Path
+
+from geonb.errors import GeonbError
+from geonb.mt.listing import MAX_FOLDER_ENTRIES, Source, source_paths
+from geonb.mt.programs.kinds import SIGNS, kind_of
+from geonb.mt.programs.mare2dem_reader import read_mare2dem
+from geonb.mt.programs.modem_reader import read_modem
+from geonb.mt.programs.occam2d_reader import read_occam2d
+from geonb.mt.programs.results import ProgramResults
+
+_READERS = {"Occam2D": read_occam2d, "ModEM": read_modem, "MARE2DEM": read_mare2dem}
+
+
+def read_results(source: Source, crs: str | None = None) -> ProgramResults:
+    """Read a run of Occam2D, ModEM or MARE2DEM: its model, its data and its response.
+
+    A folder gives the last iteration. A model or response file gives that iteration, with the
+    other files from its folder. `crs` is the coordinate system of the model's exports.
+    """
+    path, *more = source_paths(source)
+    if more:
+        raise GeonbError("One run is read at a time", "Give its folder, or one file in it")
+    if not path.exists():
+        raise GeonbError(f"There is no file or folder {path}", "Check the path")
+    folder, chosen = (path, None) if path.is_dir() else (path.parent, path)
+    kinds = {each: kind for each in _entries(folder) if (kind := kind_of(each))}
+    programs = sorted({kind[0] for each, kind in kinds.items() if chosen in (None, each)})
+    if not programs:
+        raise GeonbError(
+            f"{path} holds nothing of Occam2D, ModEM or MARE2DEM",
+            "Give the folder in which the program ran, or its model file",
+        )
+    if len(programs) > 1:
+        raise GeonbError(f"{path} holds files of {' and '.join(programs)}", "Name the model file")
+    files = {
+        kind: [each for each in kinds if kinds[each] == (owner, kind)]
+        for owner, kind in SIGNS
+        if owner == programs[0]
+    }
+    return _READERS[programs[0]](files, chosen, crs)
+
+
+def _entries(folder: Path) -> list[Path]:
+    if len(entries := sorted(folder.iterdir())) > MAX_FOLDER_ENTRIES:
+        raise GeonbError(
+            f"{folder} holds over {MAX_FOLDER_ENTRIES:,} entries", "Give the run its own folder"
+        )
+    return entries
