@@ -144,9 +144,9 @@ def test_a_waiting_orchestrator_hands_out_no_chain(line):
         "reject station SYN02 from 1 to 10 s",
         "exclude SYN02 above 10 s",
         "drop periods above 10 s at SYN02",
-        "using the TE mode",
+        "using an anisotropic model",
         "drop the xy component of SYN02",
-        "10% error floor on apparent resistivity",
+        "10% error floor on the diagonal",
         "error floor not 5% but 10%",
         "without rejecting any data",
         "and ./other too",
@@ -154,6 +154,18 @@ def test_a_waiting_orchestrator_hands_out_no_chain(line):
 )
 def test_a_wish_that_cannot_be_applied_gets_a_question(line, wish):
     assert geonb.ask(f"invert ./line, {wish}", approve=True).state == "question"
+
+
+@pytest.mark.parametrize(
+    ("wish", "workflow", "settings"),
+    [
+        ("using the TE mode", "invert_2d", {"mode": "te"}),
+        ("10% error floor on apparent resistivity", "invert_1d", {"resistivity_floor": 0.1}),
+    ],
+)
+def test_a_wish_reaches_the_plan(line, wish, workflow, settings):
+    plan = geonb.ask(f"invert ./line, {wish}", dry_run=True).plan
+    assert (plan.workflow, plan.settings) == (workflow, settings)
 
 
 def test_words_that_change_nothing_only_get_a_warning(line):
@@ -183,6 +195,9 @@ def test_an_ordinary_request_gets_no_question(line, text):
 
 def test_a_follow_up_keeps_skipped_steps_and_can_lift_limits(line):
     first = geonb.ask("invert ./line without SYN02, periods below 10 s, no QC", dim=1)
+    floored = geonb.ask("1D inversion of ./line, 8% floor", dry_run=True)
+    reset = geonb.ask("again with the default floor", after=floored, dry_run=True)
+    assert reset.plan.digest == geonb.invert(line, dim=1, dry_run=True).plan.digest
 
     def then(text):
         plan = geonb.ask(text, after=first, dry_run=True).plan

@@ -23,6 +23,7 @@ _COUNTS_DATA = re.compile(
 _AS_MEANS = re.compile(
     r"\b(?:with|using|use|via|assum\w+|set|apply)(?: (?:an?|the|some))? $|= ?$", re.I
 )
+_SOUGHT = re.compile(r"(?<=\bfor )[\d/]+ ?hz (?:noise|hum|interference|harmonic)", re.I)
 # QC proposes this anyway.
 _CLEANING = re.compile(
     r"(?<!without )\b(?:remov|reject|drop|mask)\w*(?: \w+){0,2} "
@@ -78,7 +79,7 @@ def weighty(text: str, fragments: Iterable[str], is_source: Callable[[str], bool
         found = re.search(rf"(?<![\w/\\.]){re.escape(fragment)}", text)
         start = found.start() if found else 0
         before = text[max(start - 40, 0) : start]
-        if _APPROVAL.search(fragment) or _CLEANING.match(text, start):
+        if _APPROVAL.search(fragment) or _CLEANING.match(text, start) or _SOUGHT.match(text, start):
             return False
         # "Below 10 s at S1" may be meant for one station, and a floor "on rho" is not one on |Z|.
         limits_a_band = _NAME.search(fragment) and re.search(

@@ -13,7 +13,7 @@ from geonb.agents.requests.paths import IsSource, read_output, read_source, spli
 from geonb.agents.requests.phrases import Vocabulary, any_of
 from geonb.agents.requests.refusals import refuse, set_approvals_aside
 from geonb.agents.requests.sentence import NUMBER, Sentence, UnclearError
-from geonb.agents.requests.settings import read_files, read_values
+from geonb.agents.requests.settings import read_defaults, read_files, read_values
 from geonb.workflow.wording import SettingWording, Wording
 
 MAX_LENGTH = 2000
@@ -107,6 +107,8 @@ def _read(
     wording = wordings[workflow]
     use_mentions(sentence, evidence, workflow)
     settings = _turned_on(sentence, evidence, wording) | read_values(sentence, wording.settings)
+    defaults = read_defaults(sentence, wording.settings)
+    cleared += defaults if previous else ()
     sentence.used.update(i for m in sentence.find(any_of(wording.covers)) for i in m.span)
     check_no_band_is_left(sentence)
     takes = {name for setting in wording.settings for name in (setting.name, setting.opposite)}
@@ -172,8 +174,9 @@ def _check_is_an_order(
 
 def _read_cleared(sentence: Sentence, declared: list[SettingWording]) -> tuple[str, ...]:
     """The limits that "all stations" or "the whole band" lift."""
-    limits = {any_of(s.phrases): [s.name, s.opposite] for s in declared if s.kind == "names"}
-    limits["(?:periods?|frequenc(?:y|ies)|freqs?|band)"] = ["period_range"]
+    limits = {"(?:periods?|frequenc(?:y|ies)|freqs?|band)": ["period_range", "frequency_range"]}
+    for setting in (each for each in declared if each.kind == "names"):
+        limits.setdefault(any_of(setting.phrases), []).extend((setting.name, setting.opposite))
     cleared = []
     for nouns, names in limits.items():
         for match in sentence.find(f"(?:all|every|whole|full)(?: of)?(?: the)? {nouns}"):

@@ -102,6 +102,22 @@ def _take_repeats(sentence: Sentence, span: range, setting: SettingWording) -> N
     sentence.take(sentence.before(span.start, f"{name}(?: (?:with|of|an?|the|:))*") or ())
 
 
+def read_defaults(sentence: Sentence, settings: Sequence[SettingWording]) -> tuple[str, ...]:
+    """The settings that are to be left unset: "the default error floor"."""
+    found = [
+        (match.span, setting.name)
+        for setting in settings
+        if setting.kind in QUANTITIES
+        for match in sentence.find(
+            f"(?:default|standard|usual|automatic|auto) {any_of(setting.phrases)}"
+            f"(?: {any_of(setting.under)})?"
+        )
+        if not denial(sentence, match.span)
+    ]
+    sentence.take(index for span, _ in found for index in span)
+    return tuple(dict.fromkeys(name for _, name in found))
+
+
 def read_files(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[str, object]:
     """The files that the request gives as settings, so that none is taken for the data."""
     files: dict[str, object] = {}
