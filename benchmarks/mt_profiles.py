@@ -15,7 +15,7 @@ from geonb.display.words import percent
 
 
 def row(folder: Path) -> str:
-    result = geonb.invert(folder, approve=True)
+    result = geonb.invert(folder, dim=1, approve=True)
     stations, counts = result["stations"], result["counts"]
     cells = [
         f"`{folder.name}`",

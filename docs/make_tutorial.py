@@ -1,6 +1,6 @@
-"""Store fresh outputs in the tutorial, so that it shows its results before anything is run.
+"""Store fresh outputs in the tutorials, so that they show their results before anything is run.
 
-The notebook is the source of its own text. `geonb demo` runs a copy in a scratch folder, and
+Each notebook is the source of its own text. `geonb demo` runs a copy in a scratch folder, and
 only the outputs are taken from there.
 """
 
@@ -18,7 +18,7 @@ import nbformat
 from geonb.files.atomic import write_text
 from geonb.notebook.execution import read_notebook
 
-TUTORIAL = Path(__file__).parents[1] / "notebooks/mt_1d.ipynb"
+SHELF = Path(__file__).parents[1] / "notebooks"
 # The files of a run stay behind in the scratch folder, so links to them would lead nowhere.
 _FILE_LINK = re.compile(r'<a class="geonb-file".*?</a>')
 
@@ -29,7 +29,7 @@ def run(path: Path) -> Any:
     with tempfile.TemporaryDirectory() as scratch:
         copy = Path(shutil.copy(path, scratch))
         done = subprocess.run(
-            [sys.executable, "-m", "geonb", "demo", scratch],
+            [sys.executable, "-m", "geonb", "demo", scratch, "--tutorial", path.stem],
             env=env | {"GEONB_USER": "geonb tutorial"},
             capture_output=True,
             text=True,
@@ -47,16 +47,17 @@ def for_storing(output: Any) -> Any:
     return output
 
 
-def main() -> None:
-    notebook = read_notebook(TUTORIAL)
-    for cell, ran in zip(notebook.cells, run(TUTORIAL).cells, strict=True):
+def renew(path: Path) -> None:
+    notebook = read_notebook(path)
+    for cell, ran in zip(notebook.cells, run(path).cells, strict=True):
         if cell.cell_type == "code":
             cell.outputs = [for_storing(output) for output in ran.outputs]
             cell.execution_count = ran.execution_count
     notebook.metadata.pop("widgets", None)
-    write_text(TUTORIAL, nbformat.writes(notebook) + "\n")
-    print(f"{TUTORIAL.name}: {TUTORIAL.stat().st_size / 1e6:.2f} MB")
+    write_text(path, nbformat.writes(notebook) + "\n")
+    print(f"{path.name}: {path.stat().st_size / 1e6:.2f} MB")
 
 
 if __name__ == "__main__":
-    main()
+    for name in sys.argv[1:] or [path.stem for path in sorted(SHELF.glob("*.ipynb"))]:
+        renew(SHELF / f"{name}.ipynb")

@@ -6,7 +6,9 @@ from geonb.lazy import lazy_names
 
 if TYPE_CHECKING:
     from geonb.agents.asking import ContextInputAgent, WorkflowOrchestratorAgent
+    from geonb.agents.mt.forward import ForwardModelAgent
     from geonb.agents.mt.inversion import Inv1DAgent
+    from geonb.agents.mt.inversion2d import ProfileInversionAgent
     from geonb.agents.mt.loading import MTLoaderAgent
     from geonb.agents.mt.processing.decimation import FrequencyDecimationAgent
     from geonb.agents.mt.processing.denoising import DenoisingAgent
@@ -38,6 +40,7 @@ __all__ = [
     "DataQCAgent",
     "DenoisingAgent",
     "EDIExportAgent",
+    "ForwardModelAgent",
     "FrequencyDecimationAgent",
     "Inv1DAgent",
     "InversionPrepAgent",
@@ -46,6 +49,7 @@ __all__ = [
     "ModEmAgent",
     "Occam2DAgent",
     "PhaseAnalysisAgent",
+    "ProfileInversionAgent",
     "ReportAgent",
     "ResultsLoaderAgent",
     "StaticShiftAgent",
@@ -64,6 +68,7 @@ __getattr__, __dir__ = lazy_names(
         "DataQCAgent": "geonb.agents.mt.quality",
         "DenoisingAgent": "geonb.agents.mt.processing.denoising",
         "EDIExportAgent": "geonb.agents.mt.processing.edi_export",
+        "ForwardModelAgent": "geonb.agents.mt.forward",
         "FrequencyDecimationAgent": "geonb.agents.mt.processing.decimation",
         "Inv1DAgent": "geonb.agents.mt.inversion",
         "InversionPrepAgent": "geonb.agents.mt.programs.writing",
@@ -72,6 +77,7 @@ __getattr__, __dir__ = lazy_names(
         "ModEmAgent": "geonb.agents.mt.programs.writing",
         "Occam2DAgent": "geonb.agents.mt.programs.writing",
         "PhaseAnalysisAgent": "geonb.agents.mt.processing.phase_analysis",
+        "ProfileInversionAgent": "geonb.agents.mt.inversion2d",
         "ReportAgent": "geonb.agents.report",
         "ResultsLoaderAgent": "geonb.agents.mt.programs.reading",
         "StaticShiftAgent": "geonb.agents.mt.processing.static_shift",

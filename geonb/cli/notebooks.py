@@ -10,13 +10,14 @@ import click
 from geonb.cli.base import FAILED, WAITING, json_option, say
 from geonb.errors import GeonbError
 
-_TUTORIAL = "mt_1d"
+_TUTORIALS = ("mt_1d", "mt_2d")
 
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), default="geonb_demo")
-def demo(folder: Path) -> None:
-    """Run the tutorial on a synthetic survey, and print the path of its report.
+@click.option("--tutorial", type=click.Choice(_TUTORIALS), default=_TUTORIALS[0], help="Which one.")
+def demo(folder: Path, tutorial: str) -> None:
+    """Run a tutorial on a synthetic survey, and print the path of its report.
 
     Running this approves the tutorial's inversion in advance, in FOLDER alone.
     """
@@ -24,12 +25,13 @@ def demo(folder: Path) -> None:
     from geonb.notebook.execution import execute, read_notebook, save_page
     from geonb.workflow.folders import workspace
 
-    notebook = examples.tutorial(_TUTORIAL, folder).absolute()
+    notebook = examples.tutorial(tutorial, folder).absolute()
     say(f"Running {folder / notebook.name} on a synthetic survey, approved in advance.", err=True)
     with contextlib.chdir(folder):
-        if pending := invert(examples.mt_profile()).pending:
+        survey, dim = (examples.mt_profile, 1) if tutorial == "mt_1d" else (examples.mt_section, 2)
+        if pending := invert(survey(), dim=dim).pending:
             pending.record_approval({}, "geonb demo", in_advance=True)
-        report = workspace() / f"{_TUTORIAL}.html"
+        report = workspace() / f"{tutorial}.html"
     ran, problem = execute(read_notebook(notebook), notebook, notebook.parent, {})
     if problem:
         raise GeonbError(f"The tutorial failed. {problem}", "Try it in a new folder")
@@ -47,7 +49,7 @@ def lab(tutorial: bool, arguments: tuple[str, ...]) -> None:
 
     from geonb import examples
 
-    opened = [str(examples.tutorial(_TUTORIAL))] if tutorial else []
+    opened = [str(examples.tutorial())] if tutorial else []
     LabApp.launch_instance([*opened, *arguments])
 
 

@@ -15,7 +15,7 @@ from geonb.mt.formats.edi_writer import edi_text
 from geonb.mt.synthetic import invented_layout, section_soundings, with_noise
 
 _STRIKE, _AZIMUTH, _NOISE = 30.0, 110.0, 0.03
-_DISTANCE = np.arange(14) * 800.0  # m
+_DISTANCE = np.linspace(0, 10_400, 14)  # m
 _PERIOD = 1 / np.array([float(f"{10 ** (2.6 - step / 5):.4g}") for step in range(22)])  # to 40 s
 _SHIFTS = {"SYN03": 2.5, "SYN08": 0.4, "SYN12": 1.8}
 _INFO = ("SYNTHETIC data made by geonb.examples.mt_section. Nothing here was measured.",)
@@ -48,7 +48,9 @@ def mt_section(folder: Path | str = "synthetic_section", *, seed: int = 0) -> Pa
         clean, _ = section_soundings(read_blocks(mt_section_truth()), layout, _STRIKE, executor)
     stream, files = random.Random(seed), {}
     for site in clean:
-        site = with_noise(replace(site, z=site.z * _SHIFTS.get(site.name, 1) ** 0.5), _NOISE, stream)
+        site = with_noise(
+            replace(site, z=site.z * _SHIFTS.get(site.name, 1) ** 0.5), _NOISE, stream
+        )
         if site.name == "SYN05":
             site.z[9, 0, 1] *= 1.9
         files[f"{site.name}.edi"] = edi_text(site, _INFO, digits=4).encode()

@@ -113,7 +113,7 @@ def _pooling(period: Floats, variance: Floats) -> Floats:
 def _errors(z: Complex, stated: Floats) -> Floats:
     # Static shift scales a row of Z, so limits that follow the row are immune to it.
     size = np.linalg.norm(z, axis=2, keepdims=True)
-    return np.where(stated > 0, np.maximum(stated, _FLOOR * size), _UNSTATED * size)
+    return np.asarray(np.where(stated > 0, np.maximum(stated, _FLOOR * size), _UNSTATED * size))
 
 
 def _perturbations(inverse: Floats, phi: Floats, errors: Floats) -> Floats:

@@ -9,7 +9,7 @@ from geonb.mt.periods import within
 from geonb.mt.sites import Complex, Floats
 
 BAND = 10.0  # curves are compared over this ratio of periods
-_HUBER, _LEAST_SPREAD, _PASSES = 1.5, 0.02, 8
+_HUBER, _LEAST_SPREAD, _PASSES = 1.5, 1e-9, 8
 # From the simplest: the stations in a window, or None for all, and what is fitted in it.
 _SHAPES = ((None, "mean"), (None, "slope"), (17, "slope"), (9, "median"), (5, "median"))
 _TOLERANCE = 1.15

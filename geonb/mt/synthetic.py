@@ -55,10 +55,8 @@ def invented_layout(distance: Floats, period: Floats, azimuth: float = 90.0) -> 
     distance = np.unique(distance)
     along, zeros = distance - distance[0], np.zeros(distance.size)
     # Stepping out from the middle gives the line that azimuth there, where it is measured.
-    east, north, _ = Geod(ellps="WGS84").fwd(
-        *(np.full(along.size, value).tolist() for value in (*_START, azimuth)),
-        (along - along.mean()).tolist(),
-    )
+    lons, lats, azimuths = ([value] * along.size for value in (*_START, azimuth))
+    east, north, _ = Geod(ellps="WGS84").fwd(lons, lats, azimuths, (along - along.mean()).tolist())
     empty, digits = np.full((period.size, 2, 2), MISSING), max(2, len(str(distance.size)))
     sites = [
         Site(f"SYN{i:0{digits}d}", round(lat, 7), round(lon, 7), 0.0, 1 / period, empty, empty.real)

@@ -64,7 +64,7 @@ def test_a_run_reopens_elsewhere_without_its_source_files(line):
 def test_planted_faults_are_proposed_and_the_card_says_which_repeat_is_used():
     folder = geonb.examples.mt_profile()
     before = {path: path.read_bytes() for path in files(folder)}
-    result = geonb.invert(folder)
+    result = geonb.invert(folder, dim=1)
     origins = {row.origin for row in result["edits"]}
     assert {"qc:time_sign", "qc:repeated_station", "qc:outlier", "qc:large_error"} <= origins
     dropped = next(row.target for row in result["edits"] if row.origin == "qc:repeated_station")
@@ -102,7 +102,9 @@ def test_bad_data_fail_and_bad_settings_raise(line):
     assert missing.status == "failed" and "line" in missing.error_fix_hint
     assert "No station can be inverted" in geonb.invert(line, period_range=(1e6, 1e7)).error
     assert "no 3D" in geonb.invert(line, dim=3).error
-    assert geonb.qc(42).status == geonb.qc(None).status == geonb.qc([]).status == "failed"
+    assert geonb.qc(42).status == geonb.qc([]).status == "failed"
+    with pytest.raises(SettingsError, match="given no data"):
+        geonb.qc(None)
     with pytest.raises(SettingsError, match="Did you mean 'invert_1d'"):
         geonb.run("invert1d", line)
     with pytest.raises(SettingsError, match="belongs to a step that has run"):
@@ -128,9 +130,11 @@ def test_edits_add_to_qc_and_a_reviewed_copy_replaces_it():
     checked = geonb.qc(folder)
     proposed = checked["edits"].to_frame()
     mine = [{"action": "reject", "station": checked["sites"].names[0], "period_min": 1}]
-    assert len(geonb.invert(folder, edits=mine)["edits"]) == len(proposed) + 1
+    assert len(geonb.invert(folder, dim=1, edits=mine)["edits"]) == len(proposed) + 1
     reviewed = proposed.query("origin != 'qc:outlier'")
-    assert len(geonb.invert(folder, edits=reviewed)["edits"]) == len(reviewed) < len(proposed)
+    assert (
+        len(geonb.invert(folder, dim=1, edits=reviewed)["edits"]) == len(reviewed) < len(proposed)
+    )
     again = geonb.qc(folder, edits=checked.files["tables/qc_table.csv"].parents[1] / "edits.csv")
     assert again.status == "success" and again["counts"]["rejected"] == 0
 
@@ -215,9 +219,9 @@ def test_an_earlier_result_gives_its_data_and_settings(line):
 
 def test_every_step_is_reused_on_a_survey_with_faults():
     folder = geonb.examples.mt_profile()
-    first = geonb.invert(folder).pending.approve(exclude_stations="SYN02")
+    first = geonb.invert(folder, dim=1).pending.approve(exclude_stations="SYN02")
     assert [step["reused"] for step in first["steps"]] == [True, True, False, False]
-    assert all(step["reused"] for step in geonb.invert(folder)["steps"])
+    assert all(step["reused"] for step in geonb.invert(folder, dim=1)["steps"])
     assert "left out on request" in (first.run_dir / "edits.csv").read_text()
 
 
@@ -249,11 +253,11 @@ def test_an_option_dropped_from_the_request_is_not_carried_forward(line):
 
 def test_rows_deleted_from_qcs_table_stay_deleted():
     folder = geonb.examples.mt_profile()
-    waiting = geonb.invert(folder)
+    waiting = geonb.invert(folder, dim=1)
     kept = [row for row in waiting["edits"].to_rows() if row["action"] == "conjugate"]
     waiting.pending.approve(edits=[*kept, {"action": "reject", "station": "SYN01"}])
     rewrite(folder / f"{kept[0]['station']}.edi", z=np.conj)
-    assert [row.effect[:2] for row in geonb.invert(folder)["edits"]] == [("reject", "SYN01")]
+    assert [row.effect[:2] for row in geonb.invert(folder, dim=1)["edits"]] == [("reject", "SYN01")]
 
 
 def test_a_persons_gain_does_not_displace_qcs_correction_of_units(line):
@@ -321,7 +325,7 @@ def test_a_station_that_qc_leaves_out_counts_as_lost_and_stays_on_the_card(line)
 def test_leaving_stations_out_raises_no_false_alarm_about_the_rest():
     folder = geonb.examples.mt_profile(faults=False, stations=14)
     gap = [f"SYN{n:02}" for n in range(4, 14)]
-    assert geonb.invert(folder, exclude_stations=gap, approve=True).warnings == []
+    assert geonb.invert(folder, dim=1, exclude_stations=gap, approve=True).warnings == []
 
 
 def test_a_mesh_that_is_too_shallow_is_named_as_the_cause(line):

@@ -48,7 +48,7 @@ def test_station_names_stay_text_in_html_csv_and_figures(line):
 
 
 def test_a_card_for_thirty_stations_is_small_whole_and_needs_no_trust():
-    result = geonb.invert(geonb.examples.mt_profile(stations=30), approve=True)
+    result = geonb.invert(geonb.examples.mt_profile(stations=30), dim=1, approve=True)
     bundle = result._repr_mimebundle_()
     assert len(json.dumps(bundle, indent=1)) < 1.5e6
     page = Elements(bundle["text/html"])

@@ -1,6 +1,6 @@
 """What the 1D and 2D inversion agents share: their data, and approvals that outlive a change."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 from geonb.agents.inverting import InversionAgent
 from geonb.agents.mt.edits import carried_table, flag_codes, impedance_digests
@@ -12,7 +12,7 @@ from geonb.mt.sites import Sites
 
 
 class MTInversionAgent(InversionAgent):
-    inputs = ("sites", "path", "proposed_edits", "terms")
+    inputs: ClassVar[tuple[str, ...]] = ("sites", "path", "proposed_edits", "terms")
 
     def survey(self, inputs: dict[str, Any]) -> tuple[Sites, Edits | None]:
         """The stations as read, and the edits that earlier steps propose."""

@@ -10,17 +10,17 @@ from geonb.agents.mt.profile_settings import Inv2DSettings, edits_to_fit, profil
 from geonb.compute.local import thread_executor
 from geonb.display.words import listing
 from geonb.earth.edits import Edits, read_edits
-from geonb.errors import GeonbError
-from geonb.mt.lines import survey_lines
-from geonb.mt.sites import Sites
-from geonb.mt.static_shift import given_factors
 from geonb.earth.mesh import Mesh
+from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.inversion.problem import Iteration
 from geonb.mt.invert2d.cost import check_memory, cost_of
 from geonb.mt.invert2d.meshing import automatic_mesh
 from geonb.mt.invert2d.profile import Profile
 from geonb.mt.invert2d.survey import invert_profile
+from geonb.mt.lines import survey_lines
+from geonb.mt.sites import Sites
+from geonb.mt.static_shift import given_factors
 from geonb.workflow.agent import Proposal
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult

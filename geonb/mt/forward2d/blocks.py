@@ -48,4 +48,5 @@ class BlockFactors:
 
 def _times(real: Floats, values: Complex) -> Complex:
     """real @ values, at half the cost of a complex product."""
-    return (real @ np.ascontiguousarray(values).view(float)).view(complex)
+    product: Complex = (real @ np.ascontiguousarray(values).view(float)).view(complex)
+    return product

@@ -38,7 +38,8 @@ class Geometry:
         self.at_stations = make_interp_spline(mesh.edges, nodes, k=1)(stations)
         self.share = _around_nodes(width / 2)
         self.share_of_ground = _around_nodes(width * np.hypot(1, slope) / 2)
-        self.gradients = self._gradients(width, slope, np.gradient(nodes, mesh.edges, axis=0))
+        along = np.asarray(np.gradient(nodes, mesh.edges, axis=0))
+        self.gradients = self._gradients(width, slope, along)
 
     def _gradients(self, width: Floats, slope: Floats, along: Floats) -> Floats:
         """∂u/∂y and ∂u/∂z at the stations from the lowest air layer's two rows of nodes.
@@ -67,7 +68,7 @@ class TransverseElectric:
         self._system = System(
             geometry.earth_and_air, np.ones_like(conductivity), conductivity, period, False
         )
-        uniform = geometry.share[:, None, None] * np.ones((period.size, 1), dtype=complex)
+        uniform = (geometry.share[:, None, None] * np.ones((period.size, 1))).astype(complex)
         self._field = self._system.solve(uniform)[..., 0]
         near = self._field[:, :, air - 1 : air + 1]
         self._e = (geometry.at_stations @ near[..., 1]).T
@@ -110,4 +111,4 @@ class TransverseMagnetic:
 
 
 def _around_nodes(halves: Floats) -> Floats:
-    return np.append(halves, 0) + np.append(0, halves)
+    return np.asarray(np.append(halves, 0) + np.append(0, halves))

@@ -62,7 +62,8 @@ class FreeShifts:
         return np.asarray(seen[~known] - (np.median(seen[known]) if known.any() else 0.0))
 
     def _position(self, stations: Sequence[str]) -> Floats:
-        return self._profile.position[pd.Index(self._profile.sites.names).get_indexer(stations)]
+        names = self._profile.sites.names
+        return self._profile.position[[names.index(name) for name in stations]]
 
 
 def _curves(used: pd.DataFrame) -> Iterator[Curve]:

@@ -31,7 +31,7 @@ def profile_setup(
 ) -> Figure:
     """`obliquity` is the angle in degrees, clockwise, from the line to the mesh's axis."""
     figure = figure_or_new(figure, (10.5, 5.6))
-    above, below = figure.subfigures(2, height_ratios=[1, 1])
+    above, below = figure.subfigures(2, squeeze=False).flat
     plan, section = above.subplots(1, 2, width_ratios=[2, 3])
     turn = np.exp(-1j * np.radians(obliquity))
     position = ((line.distance + 1j * line.offset) * turn).real

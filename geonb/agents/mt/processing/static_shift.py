@@ -45,8 +45,9 @@ class ShiftSettings(ScreenedSettings):
         "smoothest trend that the survey supports, and none applies only shift_factors.",
     )
     shift_window: int = setting(
-        WINDOW, "Shift window", "The width of the median or Hanning filter.", unit="stations", ge=3, le=1000
-    )
+        WINDOW, "Shift window", "The filter's width. Giving it turns auto into median.",
+        unit="stations", ge=3, le=1000,
+    )  # fmt: skip
     shift_factors: ShiftRows = setting(
         None, "Shift factors", "A table of known static shifts: station, component and factor."
     )
@@ -89,7 +90,7 @@ class StaticShiftAgent(ProcessingAgent):
             given=settings.shift_factors,
             compared=compared,
         )
-        rows, level = shift_edits(shifts), unresolved_level(shifts, settings.shift_window)
+        rows, level = shift_edits(shifts), unresolved_level(shifts)
         how = method_text(shifts, settings.shift_filter, settings.shift_window)
         sites = apply_edits(given, Edits(rows))
         sites = with_history(sites, {"survey": f"Static shift removed {how}."} if rows else {})
@@ -160,7 +161,7 @@ def method_text(shifts: pd.DataFrame, method: str, window: int) -> str:
     return "by " + " and ".join(text for source, text in ways.items() if source in used)
 
 
-def unresolved_level(shifts: pd.DataFrame, window: int) -> str:
+def unresolved_level(shifts: pd.DataFrame) -> str:
     """What the correction cannot know."""
     filtered, given = (set(shifts["component"][shifts["source"] == s]) for s in ("filter", "given"))
     consequence = "a factor f left over scales resistivities by f and depths by √f"
@@ -169,7 +170,7 @@ def unresolved_level(shifts: pd.DataFrame, window: int) -> str:
         if given:
             return f"The given factors fix the level of their curves{rest}."
         return f"The level of every curve stays unresolved: {consequence}."
-    shared = f"a shift that most of {window} neighbouring stations share"
+    shared = "a shift that most neighbouring stations share"
     if not (loose := sorted(filtered - given)):
         return f"The given factors tie the level, but away from them {shared} stays unresolved."
     return (
