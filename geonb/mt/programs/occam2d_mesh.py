@@ -53,19 +53,23 @@ def elements_for(job: ProfileInput) -> Elements:
     fine = min(first / 2, _STEP_SLOPE * float(np.quantile(np.diff(mesh.edges), 0.25)) / 2)
     rows = min(int(np.ceil(relief / fine)), _MOST_RELIEF_ROWS) * (relief >= _LEAST_RELIEF)
     step = relief / rows if rows else np.inf
-    level = np.rint((height.max() - height) / step)
-    # A diagonal drops by one row, so a steeper stretch is cut into as many elements as it drops.
-    parts = np.maximum(np.abs(np.diff(level)), 1).astype(int)
-    index = np.append(0, np.cumsum(parts))
-    edges, ground = (np.interp(np.arange(index[-1] + 1), index, v) for v in (nodes, level))
+    level = np.rint((height.max() - height) / step).astype(int)
+    depths = np.append(np.linspace(0, relief, rows + 1)[:-1], relief * bool(rows) + mesh.depths)
+    tops = np.array([*range(0, rows, max(round(first / step), 2)), *range(rows, depths.size)])
 
-    # The fields at a station come from the two rows below it, which are best in one block.
-    below = np.insert(mesh.depths, 1, first / 2)
-    depths = np.append(np.linspace(0, relief, rows + 1)[:-1], relief * bool(rows) + below)
-    tops = [*range(0, rows, max(round(first / step), 2)), rows, *range(rows + 2, depths.size)]
+    # The fields at a station come from the two rows below it, and Occam2D warns unless they are
+    # in one block. So the last row of a block is halved if a station stands on it.
+    standing = np.rint(np.interp(job.stations["y"], nodes, level)).astype(int)
+    halved = np.intersect1d(np.append(standing, rows), tops - 1)
+    depths = np.insert(depths, halved + 1, (depths[halved] + depths[halved + 1]) / 2)
+    level, tops, base = (row + np.searchsorted(halved, row) for row in (level, tops, rows))
+
+    # A diagonal drops by one row, so a steeper stretch is cut into as many elements as it drops.
+    index = np.append(0, np.cumsum(np.maximum(np.abs(np.diff(level)), 1)))
+    edges, ground = (np.interp(np.arange(index[-1] + 1), index, v) for v in (nodes, level))
     ends, layers = index[np.searchsorted(nodes, mesh.edges)][_block_sides(job)], []
-    for upper, lower in pairwise(tops):
-        if upper > rows:
+    for upper, lower in pairwise(tops.tolist()):
+        if upper > base:
             ends = _paired(ends, edges, depths[lower] - depths[upper])
         layers.append((lower - upper, ends))
     return Elements(

@@ -64,22 +64,40 @@ def test_occam2d_data_hold_each_mode_in_the_frame_of_strike(ridge):
     assert_allclose(last[:, 4], [0.2 / np.log(10), 2, 0.03, 0.03, 0.2 / np.log(10), 2], rtol=1e-6)
 
 
-def test_occam2d_stations_stand_on_level_nodes_within_a_block(ridge):
-    write("occam2d", ridge)
+def occam2d_mesh():
+    """Of the ridge: the nodes' y, each station's node, the rows' heights, and what is air."""
     mesh, model = lines_of("Occam2DMesh"), lines_of("Occam2DModel")
     across, down = map(int, mesh[1].split()[1:3])
     sizes = np.array(" ".join(mesh[2 : -4 * (down - 1) - 1]).split(), float)
     air = np.array([list(row) for row in mesh[-4 * (down - 1) :]]).reshape(down - 1, 4, -1) == "0"
-    sides = np.cumsum(np.array(model[10].split(), int))
     y = np.append(0, np.cumsum(sizes[: across - 1]))
-    y += float(model[7][18:]) - y[sides[0]]
-    nodes = np.abs(y[:, None] - 500 * np.arange(5)).argmin(axis=0)
+    y += float(model[7][18:]) - y[int(model[10].split()[0])]
+    return y, np.abs(y[:, None] - 500 * np.arange(5)).argmin(axis=0), sizes[across - 1 :], air
+
+
+def test_occam2d_stations_stand_on_level_nodes_within_a_block(ridge):
+    write("occam2d", ridge)
+    y, nodes, heights, air = occam2d_mesh()
+    sides = np.cumsum(np.array(lines_of("Occam2DModel")[10].split(), int))
 
     assert_allclose(y[nodes], 500 * np.arange(5), atol=0.01)
     assert set(nodes).isdisjoint(sides)
     assert_array_equal(air[:, :, nodes], air[:, :, nodes - 1])
-    top = sizes[across - 1 :] @ air[:, 0, nodes] + [site.elevation for site in ridge]
-    assert np.ptp(top) < sizes[across - 1] < 4  # the heights are right to within one row
+    top = heights @ air[:, 0, nodes] + [site.elevation for site in ridge]
+    assert np.ptp(top) < heights[0] < 4  # the heights are right to within one row
+
+
+@pytest.mark.parametrize("cell_size", [None, 30, 120])
+def test_occam2d_has_two_rows_of_one_block_below_each_station(ridge, cell_size):
+    """Otherwise the program falls back to a cruder derivative, and warns at every solution."""
+    levels = (300.0, 302.9, 306.1, 420.0, 417.2)
+    sites = Sites(tuple(replace(s, elevation=h) for s, h in zip(ridge, levels, strict=True)))
+    write("occam2d", sites, cell_size=cell_size)
+    _, nodes, heights, air = occam2d_mesh()
+    bases = np.cumsum([int(line.split()[0]) for line in lines_of("Occam2DModel")[9:-1:2]])
+
+    assert set(air[:, 0, nodes].sum(axis=0) + 1).isdisjoint(bases)
+    assert np.ptp(heights @ air[:, 0, nodes] + levels) < heights[0]
 
 
 def test_occam2d_startup_and_statics_carry_the_controls(ridge):
