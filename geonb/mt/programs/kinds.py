@@ -11,7 +11,9 @@ from geonb.mt.programs.modem_list import read_modem_sites
 _HEAD_BYTES = 2048
 _NUMBER = r"[+-]?[\d.]+(?:[ed][+-]?\d+)?"
 _FORMAT = r"^\s*(?:format|version)\s*:\s*"
+OCCAM1D = ("Occam1D", "any")  # not read; its formats have the names of the 2D programs'
 SIGNS = {
+    OCCAM1D: _FORMAT + r"(?:em(?:data|resp)_1\.|resistivity1dmod)",
     ("Occam2D", "iteration"): _FORMAT + "occamiter",
     ("Occam2D", "data"): _FORMAT + "occam2mtdata",
     ("Occam2D", "model"): _FORMAT + "occam2mtmod",
@@ -55,10 +57,19 @@ def program_format(path: Path) -> Format | None:
 
 def refuse_run(where: str, paths: Iterable[Path]) -> None:
     """Say where to go, if these files that hold no sounding are those of another program."""
-    for path in paths:
-        if kind := kind_of(path):
-            raise GeonbError(
-                f"{where} belongs to a run of {kind[0]}, and is not a survey",
-                "Read it with the workflow read_results"
-                + ", or name its data file for the soundings" * (kind[0] == "ModEM"),
-            )
+    kinds = [kind for path in paths if (kind := kind_of(path))]
+    refuse_occam1d(where, kinds)
+    if kinds:
+        raise GeonbError(
+            f"{where} belongs to a run of {kinds[0][0]}, and is not a survey",
+            "Read it with the workflow read_results"
+            + ", or name its data file for the soundings" * (kinds[0][0] == "ModEM"),
+        )
+
+
+def refuse_occam1d(where: str, kinds: Iterable[tuple[str, str]]) -> None:
+    if OCCAM1D in kinds:
+        raise GeonbError(
+            f"{where} belongs to a run of Occam1D, which geonb does not read",
+            "For 1D models, give the soundings to the workflow invert_1d",
+        )

@@ -1,16 +1,18 @@
 """Reading a run of any of the programs."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from geonb.errors import GeonbError
 from geonb.mt.listing import MAX_FOLDER_ENTRIES, Source, source_paths
-from geonb.mt.programs.kinds import SIGNS, kind_of
+from geonb.mt.programs.kinds import SIGNS, kind_of, refuse_occam1d
 from geonb.mt.programs.mare2dem_reader import read_mare2dem
 from geonb.mt.programs.modem_reader import read_modem
 from geonb.mt.programs.occam2d_reader import read_occam2d
-from geonb.mt.programs.results import ProgramResults
+from geonb.mt.programs.results import ProgramResults, caution
 
 _READERS = {"Occam2D": read_occam2d, "ModEM": read_modem, "MARE2DEM": read_mare2dem}
+_OUTPUTS = (".iter", ".resp", ".resistivity", ".rho", ".dat", ".res")
 
 
 def read_results(source: Source, crs: str | None = None) -> ProgramResults:
@@ -25,8 +27,11 @@ def read_results(source: Source, crs: str | None = None) -> ProgramResults:
     if not path.exists():
         raise GeonbError(f"There is no file or folder {path}", "Check the path")
     folder, chosen = (path, None) if path.is_dir() else (path.parent, path)
-    kinds = {each: kind for each in _entries(folder) if (kind := kind_of(each))}
-    programs = sorted({kind[0] for each, kind in kinds.items() if chosen in (None, each)})
+    entries = _entries(folder)
+    kinds = {each: kind for each in entries if (kind := kind_of(each))}
+    named = [kind for each, kind in kinds.items() if chosen in (None, each)]
+    refuse_occam1d(str(path), named)
+    programs = sorted({program for program, _ in named})
     if not programs:
         raise GeonbError(
             f"{path} holds nothing of Occam2D, ModEM or MARE2DEM",
@@ -39,7 +44,15 @@ def read_results(source: Source, crs: str | None = None) -> ProgramResults:
         for owner, kind in SIGNS
         if owner == programs[0]
     }
-    return _READERS[programs[0]](files, chosen, crs)
+    run = _READERS[programs[0]](files, chosen, crs)
+    # An empty file has no kind, so an earlier iteration would pass for the last.
+    remedy = "Check that the run has finished and was copied whole."
+    empty = [
+        caution("empty_file", each, f"{each.name} is empty, and was passed over.", remedy)
+        for each in entries
+        if each.suffix.lower() in _OUTPUTS and each.is_file() and not each.stat().st_size
+    ]
+    return replace(run, findings=(*empty, *run.findings))
 
 
 def _entries(folder: Path) -> list[Path]:

@@ -234,6 +234,8 @@ def test_a_faulty_file_is_named_with_its_line(program, name, old, new, cause):
     [
         ("occam2d", "ITER10.iter", "1.581139", "1.2", "other_rms"),
         ("occam2d", "ITER10.iter", "2.0\n!", "1.0\n!", "not_fitted"),
+        ("occam2d", "ITER10.iter", OCCAM["ITER10.iter"], "", "empty_file"),
+        ("modem", "r_007.rho", MODEM["r_007.rho"], "", "empty_file"),
         ("modem", "r_007.dat", " B ", " C ", "no_response"),
         ("modem", "in.dat", "> 1 2", "> 1 3", "fewer_data"),
         ("mare2dem", "a.3.resp", " 134 1", " 23 1", "unread_data"),
@@ -261,6 +263,15 @@ def test_reading_a_run_as_a_survey_says_where_to_go(program):
     for path in (folder(program), Path("run", sorted(RUNS[program])[-1])):
         with pytest.raises(GeonbError, match="workflow read_results"):
             geonb.read(path)
+
+
+@pytest.mark.parametrize("read", [geonb.read, read_results])
+def test_occam1d_is_not_taken_for_the_programs_whose_format_names_it_shares(read):
+    Path("run").mkdir()
+    Path("run/a.iter").write_text(ITERATION.format(1, 2))
+    Path("run/a.resp").write_text(" Format:    EMResp_1.2\n")
+    with pytest.raises(GeonbError, match="Occam1D, which geonb does not read"):
+        read("run")
 
 
 def test_a_modem_data_file_is_a_survey():
