@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
+_NO_REACH = "The depth of investigation is unknown, so deep cells are kept, but may mean nothing"
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class GridSection(Exported):
@@ -148,7 +150,8 @@ class GridSection(Exported):
             "base": ("depth", self.depths[1:], metres),
             "station": np.array(self.stations, dtype=object),
         }
-        return xr.Dataset(variables, coordinates, self.attributes(self.note))
+        notes = [self.note, _NO_REACH * bool(np.isnan(self.depth_of_investigation).all())]
+        return xr.Dataset(variables, coordinates, self.attributes(". ".join(filter(None, notes))))
 
     def to_frame(self) -> "pd.DataFrame":
         """One row per cell, column by column."""

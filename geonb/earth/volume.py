@@ -170,6 +170,8 @@ class Volume:
         With `blank`, the table and VTK leave out the padding around the stations.
         """
         path = Path(path)
+        if path.suffix.lower() == ".grd":
+            raise GeonbError("A Surfer grid cannot hold a volume", "Save its section() instead")
         suffix = model_files.format_of(path, ".nc", ".csv", *model_files.VTK)
         x, y = self.core if blank else (slice(0, None), slice(0, None))
         if suffix in model_files.PICTURES:

@@ -24,6 +24,7 @@ DATA_TYPES = {
     135: ("tipper", "amplitude"), 136: ("tipper", PHASE),
 }  # fmt: skip
 AIR = 1e8  # Ω·m, from which a region is not earth
+_ONLY_MT = "CSEM, determinant and field data are not read"
 _COMMENT = r"!|%(?!\))"  # but for "Tolerance (%)"
 _RECEIVER_NUMBERS = {"2.0": 6, "2.1": 7, "2.2": 8}  # before the name, by version
 
@@ -96,19 +97,24 @@ def _read_data(
             frequency = file.positive(file.count(value, "the frequencies"), "the frequencies")
         elif label == "#mtreceivers":
             for index in range(1, file.count(value, "the receivers") + 1):
-                words = file.words("the receivers")
+                name, words = file.peek(), file.words("the receivers")
                 if len(words) < numbers:
                     raise file.wrong(f"a receiver has {len(words)} values, and needs {numbers}")
                 place = [file.figure(word, "a receiver") for word in words[:3]]
-                receivers.append((" ".join(words[numbers:]) or str(index), *place))
+                for word in words[:numbers]:  # as words, a name like 18-01 would be two numbers
+                    name = name.partition(word)[2]
+                receivers.append((name.strip(" \t,") or str(index), *place))
         elif label in ("#data", "ndata"):
             rows = file.table(file.count(value, "the data"), 7 if kind == "emresp" else 6, "data")
     is_mt = np.isin(rows[:, 0], list(DATA_TYPES))
     if not is_mt.any():
-        raise file.fault(None, "there are no MT data", "geonb reads MT runs of MARE2DEM only")
+        raise file.fault(None, "there are no TE, TM or tipper data", _ONLY_MT)
     if not is_mt.all():
-        message = f"{(~is_mt).sum():,} of {is_mt.size:,} data are not MT, and are not in the RMS."
-        findings.append(results.caution("unread_data", path, message, "Only MT data are read."))
+        message = (
+            f"{(~is_mt).sum():,} of {is_mt.size:,} data are of other types, such as "
+            f"{rows[~is_mt][0, 0]:g}, and are not in the RMS."
+        )
+        findings.append(results.caution("unread_data", path, message, f"{_ONLY_MT}."))
     period = (
         1 / frequency[file.indices(np.where(is_mt, rows[:, 1], 1), frequency.size, "frequency")]
     )

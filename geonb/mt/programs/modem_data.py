@@ -36,6 +36,11 @@ class Array:
     along_line: bool  # whether the dipoles are taken to lie along the line, which is then y
 
     @property
+    def has_bearing(self) -> bool:
+        """Stations that have only distances along their line say nothing of north."""
+        return line_of(self.sites).azimuth is not None
+
+    @property
     def curves(self) -> pd.DataFrame:
         """The log10 apparent resistivities, as the rows of a profile."""
         rows = self.data[self.data["component"].isin(GROUPS["off_diagonal"])]

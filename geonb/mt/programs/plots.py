@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
+from matplotlib.markers import CARETDOWN
 from matplotlib.ticker import MaxNLocator
 
 from geonb.display.axes import log_ticks
@@ -28,12 +29,13 @@ def mesh_figure(
     low, high = stations.min(axis=0), stations.max(axis=0)
     margin = 0.08 * (high - low).max()
     low, high = low - margin, high + margin
-    if labels[1].startswith("Elevation"):
+    if is_section := labels[1].startswith("Elevation"):
         low[1] -= 0.35 * (high - low)[0]
     views = (outlines.min(axis=(0, 1)), outlines.max(axis=(0, 1))), (low, high)
     for ax, (start, end) in zip((whole, near), views, strict=True):
         ax.add_collection(LineCollection(lines, color=MUTED, lw=0.35), autolim=False)
-        ax.plot(*stations.T, marker=7 if ax is near else ".", color=XY, ms=5, lw=0)
+        marker = CARETDOWN if is_section and ax is near else "."  # a caret stands on its point
+        ax.plot(*stations.T, marker=marker, color=XY, ms=5, lw=0)
         ax.set(xlim=(start[0], end[0]), ylim=(start[1], end[1]), aspect="equal")
         ax.set_xlabel(in_units(ax.xaxis, labels[0], (end - start).max()))
         ax.set_ylabel(in_units(ax.yaxis, labels[1], (end - start).max()))

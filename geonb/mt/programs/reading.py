@@ -3,6 +3,8 @@
 from dataclasses import replace
 from pathlib import Path
 
+from geonb.display.words import listing
+from geonb.earth.findings import Finding
 from geonb.errors import GeonbError
 from geonb.mt.listing import MAX_FOLDER_ENTRIES, Source, source_paths
 from geonb.mt.programs.kinds import SIGNS, kind_of, refuse_occam1d
@@ -10,6 +12,7 @@ from geonb.mt.programs.mare2dem_reader import read_mare2dem
 from geonb.mt.programs.modem_reader import read_modem
 from geonb.mt.programs.occam2d_reader import read_occam2d
 from geonb.mt.programs.results import ProgramResults, caution
+from geonb.mt.programs.stations import TABLE_FILE, TABLE_NEEDS
 
 _READERS = {"Occam2D": read_occam2d, "ModEM": read_modem, "MARE2DEM": read_mare2dem}
 _OUTPUTS = (".iter", ".resp", ".resistivity", ".rho", ".dat", ".res")
@@ -52,7 +55,20 @@ def read_results(source: Source, crs: str | None = None) -> ProgramResults:
         for each in entries
         if each.suffix.lower() in _OUTPUTS and each.is_file() and not each.stat().st_size
     ]
-    return replace(run, findings=(*empty, *run.findings))
+    return replace(run, findings=(*empty, *run.findings, *_unplaced(run, folder, crs)))
+
+
+def _unplaced(run: ProgramResults, folder: Path, crs: str | None) -> list[Finding]:
+    """What was given to place the model on the map, and could not be used."""
+    table = folder / TABLE_FILE
+    needs = f"the columns {listing(TABLE_NEEDS)}, and a row for each of the run's stations"
+    if len(run.stations) and table.is_file() and table not in run.files:
+        message = f"{TABLE_FILE} does not match the run, so its names and positions are not used."
+        return [caution("unused_table", table, message, f"It needs {needs}.")]
+    if crs is not None and run.stations["latitude"].isna().all():
+        message = f"The run holds no positions, so its exports cannot be put in {crs}."
+        return [caution("unused_crs", folder, message, f"Add {TABLE_FILE}, with {needs}.")]
+    return []
 
 
 def _entries(folder: Path) -> list[Path]:

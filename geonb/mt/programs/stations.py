@@ -16,6 +16,7 @@ from geonb.files.text import read_text
 from geonb.mt.sites import Sites
 
 TABLE_FILE = "stations.csv"
+TABLE_NEEDS = ("code", "latitude", "longitude")
 LONGEST_CODE = 12  # MARE2DEM writes no more of a name back
 _NUMBERS = ("latitude", "longitude", "x", "y", "z")
 
@@ -48,16 +49,15 @@ def station_table(sites: Sites, x: Floats, y: Floats, z: Floats) -> pd.DataFrame
 def restored(stations: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, list[Path]]:
     """A program's `stations` (code, x, y, and any position), with a unique `station` name each.
 
-    Names and positions come from the table that geonb wrote beside the input, if it knows every
-    code. The table is then returned too.
+    Names and positions come from the table beside the input, written by geonb or by a person, if
+    it knows every code. The table is then returned too.
     """
     names = stations["code"].astype(str)
     repeat = names.groupby(names).cumcount()
     names = names.where(repeat == 0, names + " (" + (repeat + 1).astype(str) + ")")
     stations = stations.reindex(columns=["code", *_NUMBERS]).assign(station=names)
     path = folder / TABLE_FILE
-    is_ours = {"code", "station", *_NUMBERS}.issubset
-    table = find_table(read_text(path), path, is_ours) if path.is_file() else None
+    table = find_table(read_text(path), path, set(TABLE_NEEDS).issubset) if path.is_file() else None
     rows = {row.text("code"): row for row in table.rows} if table else {}
     if not rows or repeat.any() or not rows.keys() >= set(names):
         return stations, []
@@ -66,7 +66,13 @@ def restored(stations: pd.DataFrame, folder: Path) -> tuple[pd.DataFrame, list[P
         name: np.array([rows[code].number(name) for code in names], float)
         for name in ("latitude", "longitude", *lacking)
     }
-    return stations.assign(station=[rows[code].text("station") for code in names], **known), [path]
+    own = [rows[code].text("station") or code for code in names]
+    for code, name, north in zip(names, own, known["latitude"], strict=True):
+        if abs(north) > 90:
+            raise rows[code].error(f"the latitude is {north:g}", "Give degrees, from -90 to 90")
+        if own.count(name) > 1:
+            raise rows[code].error(f"several codes have the station {name!r}", "Rename one")
+    return stations.assign(station=own, **known), [path]
 
 
 def profile_line(stations: pd.DataFrame) -> Line:

@@ -8,6 +8,7 @@ import pytest
 import xarray as xr
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
+from pyproj import Transformer
 
 import geonb
 from geonb.agents import ResultsLoaderAgent
@@ -121,7 +122,7 @@ Number of regions: 3
  0.1E+02
 # MT Receivers: 2
 ! X Y Z
- 0 -200 -99.9 0 0 0 0 0 P
+ 0 -200 -99.9 0 0 0 0 0 18-0A
  0 300 -99.9 0 0 0 0 0
 # Data: 4
  123 1 1 1 2.0 0.1 1.9 1
@@ -159,6 +160,24 @@ def test_occam2d_blocks_are_tied_to_the_stations_by_the_binding_offset():
     assert earlier.model.sample(0, 100) == 1 and np.isnan(earlier.rms)
 
 
+def test_a_typed_table_puts_a_foreign_run_on_the_map():
+    table = folder("occam2d") / "stations.csv"
+    assert [f.code for f in read_results("run", "EPSG:32634").findings] == ["unused_crs"]
+    table.write_text("Code;Latitude;Longitude\nwest end;10;20\n")
+    assert [f.code for f in read_results("run").findings] == ["unused_table"]
+    table.write_text("code,latitude,longitude\nwest end,10,20\neast,110,20\n")
+    with pytest.raises(GeonbError, match=r"stations.csv:3: the latitude is 110"):
+        read_results("run")
+
+    table.write_text(f"code,latitude,longitude\nwest end,10,20\neast,10,{20 + 200 / 109_639}\n")
+    run = read_results("run", "EPSG:32634")
+    run.model.save("model.csv")
+    cell = pd.read_csv("model.csv").query("distance == 150").iloc[0]
+    assert not run.findings and cell["crs"] == "EPSG:32634"
+    assert_allclose([cell["latitude"], cell["longitude"]], [10, 20 + 150 / 109_639], 0, 1e-7)
+    assert "depth of investigation is unknown" in run.model.to_xarray().comment
+
+
 def test_a_modem_model_runs_from_north_to_south_and_loses_its_air():
     model = read_results(folder("modem")).model
 
@@ -188,12 +207,29 @@ def test_a_volume_is_exported_in_its_place():
     with xr.open_dataset("m.nc") as saved:
         assert saved["resistivity"].sel(z=-45, x=-100, y=100) == 1000
     assert "CELL_TYPES 7" in Path("m.vtk").read_text()
+    with pytest.raises(GeonbError, match=r"Save its section\(\)"):
+        model.save("m.grd")
+
+
+@pytest.mark.peer
+@pytest.mark.parametrize("name", ["m.vtu", "m.vtk"])
+def test_meshio_finds_a_volumes_cells_in_place_and_not_inside_out(name):
+    import meshio
+
+    read_results(folder("modem")).model.save(name, blank=False)
+    mesh = meshio.read(name)
+    corners = mesh.points[mesh.cells_dict["hexahedron"]]
+    (cell,) = corners[mesh.cell_data["resistivity"][0].ravel() == 100]
+    middle = Transformer.from_crs(4326, 32634).transform(10 + 100 / 110_608, 20 + 100 / 109_639)
+
+    assert_allclose(cell.mean(axis=0), [*middle, 45], 0, 0.05)
+    assert np.linalg.det(cell[[1, 3, 4]] - cell[0]) == pytest.approx(300 * 200 * 10, rel=2e-3)
 
 
 def test_mare2dem_regions_are_found_by_their_seeds():
     model = read_results(folder("mare2dem")).model
 
-    assert model.stations == ("P", "2")
+    assert model.stations == ("18-0A", "2")
     assert_allclose(model.surface([0, 500]), 100)
     assert_array_equal(model.sample([50, 350, 50, 50], [150, 400, 50, -10]), [5, 100, 100, np.nan])
 

@@ -254,6 +254,12 @@ def test_modem_lays_scalar_dipoles_along_the_line(ridge):
     assert rows["x"].abs().max() < 0.2
 
 
+def test_modem_claims_no_bearing_for_a_line_of_distances_alone(field_data):
+    result = ModEmAgent().execute({"path": field_data / "mt/zonge/K2.AVG"})
+    axes = result["setup"].set_index("item")["as written"]["Axes"]
+    assert "bearing is unknown" in axes and "from north" not in axes
+
+
 @each_program
 def test_edits_band_and_stations_left_out_are_honoured(ridge, program):
     edits = pd.DataFrame(

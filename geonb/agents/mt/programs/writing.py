@@ -79,6 +79,7 @@ class ProfileInputAgent(InputAgent):
         made = type(self).writer(profile_input(profile, mesh, controls, shifted))
         frame, used = profile.frame, profile.used
         strike = "" if frame.strike is None else f"Strike is {frame.strike:g}° from north. "
+        across = "along the line" if frame.strike is None else "across strike"
         remarks = _no_heights(profile.sites, settings)
         if len(shifted) == len(profile.sites):
             told = "Every static shift is free, so the level of the model's resistivity is too"
@@ -93,7 +94,7 @@ class ProfileInputAgent(InputAgent):
             available=profile.available,
             left_out=profile.left_out,
             strike=frame.strike,
-            frame=f"{strike}{frame.note} y runs across strike, from the first station.",
+            frame=f"{strike}{frame.note} y runs {across}, from the first station.",
             controls=controls,
             doubts=list(Job(sites, edits, profile, mesh, shifted, levelled=False).doubts(settings)),
             remarks=remarks,
@@ -142,7 +143,10 @@ class ModEmAgent(InputAgent):
         if made.periods > _MANY_PERIODS:
             told = f"ModEM must solve each of {made.periods} periods, at every iteration"
             remarks.append(Notice(told, "To save time, give periods_per_decade, such as 4"))
-        frame = f"x points {array.azimuth:g}° from north, and y to its right."
+        frame = f"x points {array.azimuth:.4g}° from north, and y to its right."
+        axes = (f"y, towards {(array.azimuth + 90) % 360:.0f}°", f"x, towards {array.azimuth:.0f}°")
+        if not array.has_bearing:
+            frame, axes = "The line's bearing is unknown, so x is not tied to north.", ("y", "x")
         if array.along_line:
             frame += " The data are scalar, and their dipoles are taken to lie along the line."
         return Written(
@@ -156,7 +160,7 @@ class ModEmAgent(InputAgent):
             controls=controls,
             doubts=doubts,
             remarks=remarks,
-            map_azimuth=array.azimuth,
+            map_axes=axes,
         )
 
 

@@ -33,7 +33,7 @@ class Written:
     controls: Controls
     doubts: list[str]  # these need review
     remarks: list[str]
-    map_azimuth: float | None = None  # of x, if the mesh's outlines are a map
+    map_axes: tuple[str, str] | None = None  # the names of y and x, if the outlines are a map
 
 
 def outcome(
@@ -54,7 +54,7 @@ def outcome(
     summary = (
         f"Wrote {program}'s input: {written.what} at {count(len(stations), 'station')}, with "
         f"{percent(share)} of the data"
-        + ("." if written.strike is None else f", on a strike of {written.strike:.0f}°.")
+        + ("." if written.strike is None else f", on a strike of {written.strike:g}°.")
         + f" Left out: {listing(list(written.left_out), 3)}." * bool(written.left_out)
         + f" In the folder {key}, run: {made.command}"
     )
@@ -121,19 +121,14 @@ def _note(program: str, command: str, facts: dict[str, str], warnings: list[str]
 
 def _figure(written: Written) -> ResultFigure:
     x, y, z = written.input.stations[["x", "y", "z"]].to_numpy(float).T
-    if (azimuth := written.map_azimuth) is None:
-        labels, up = ("Distance across strike (m)", "Elevation (m)"), -z
-    else:
-        labels, up = (
-            (f"y, towards {(azimuth + 90) % 360:.0f}° (m)", f"x, towards {azimuth:.0f}° (m)"),
-            x,
-        )
+    along = "Distance" if written.strike is None else "Distance across strike"
+    names, up = (written.map_axes, x) if written.map_axes else ((along, "Elevation"), -z)
     return ResultFigure(
         mesh_figure,
         {
             "outlines": written.input.outlines,
             "stations": np.column_stack([y, up]),
-            "labels": labels,
+            "labels": tuple(f"{name} (m)" for name in names),
         },
         "Mesh",
         "The outlines of the model's parameters, and the stations.",
