@@ -6,7 +6,7 @@ from geonb.workflow.wording import SettingWording as Stated
 
 _FLOOR = ("error|err|noise floor", "floor", "error")
 _RHO = "resistivity|rho|rhoa|res"
-_START = "start|starting|initial|begin|beginning"
+_START = "start|starting|initial|begin|beginning|prior"
 _STATICS = "static|statics|shift"
 _ROTATE = "rotate|rotated|rotating|rotation|turn|turned"
 _PER_DECADE = ("per|a decade", "period|frequency|freq|point|sample per|a decade")
@@ -20,16 +20,34 @@ SURVEY = (
 )
 DATA = (*SURVEY, Stated("edits", "path", ("edit", "edit table|file|csv|list")))
 
-_FACTORS = Stated("shift_factors", "path", ("factor", "shift|tem factor", "factor table|file"))
+_FACTORS = Stated(
+    "shift_factors",
+    "path",
+    (
+        "factor",
+        "shift factor",
+        "static shift factor",
+        "tem|tdem ... factor|shift",
+        "factor table|file",
+    ),
+)
+_FILTER = ("filter|window",)
 SHIFT_STEP = (
     *DATA,
     _FACTORS,
-    Stated("shift_filter", "choice", ("median", "median filter"), "median"),
-    Stated("shift_filter", "choice", ("hanning|hann", "hanning|hann filter|window"), "hanning"),
+    Stated(
+        "shift_filter",
+        "choice",
+        ("median", "running|moving|spatial median"),
+        "median",
+        under=_FILTER,
+    ),
+    Stated("shift_filter", "choice", ("hanning|hann",), "hanning", under=_FILTER),
     Stated(
         "shift_window",
         "count",
-        ("window", "window|filter size|width|length", "station|site|point window|filter|wide"),
+        ("window|filter|wide", "window|filter size|width|length"),
+        counts=("station|site|point",),
     ),
 )
 SHIFT_SETTING = (
@@ -48,6 +66,7 @@ SHIFT_SETTING = (
             f"solve|solving|invert|inverting for ... {_STATICS}",
             "solve|solving ... static shift",
             "static shift solved",
+            "static shift as ... parameter|unknown",
         ),
         "solve",
         "none",
@@ -55,7 +74,9 @@ SHIFT_SETTING = (
 )
 
 _FLOORS = (
-    Stated("error_floor", "fraction", _FLOOR),
+    Stated(
+        "error_floor", "fraction", (*_FLOOR, "impedance|z floor|error", "impedance|z error floor")
+    ),
     Stated("resistivity_floor", "fraction", (_RHO, f"apparent|app {_RHO}"), under=_FLOOR),
     Stated("phase_floor", "angle", ("phase",), under=_FLOOR),
 )
@@ -94,7 +115,7 @@ _CONTROLS = (
     Stated(
         "smoothing",
         "number",
-        ("smoothing|lambda|regularisation|regularization", "trade off"),
+        ("smoothing|smoothness|lambda|tau|regularisation|regularization", "trade off"),
         many="to compare",
     ),
     Stated(
@@ -162,7 +183,10 @@ _SECTION = (
         "smoothing_ratio",
         "number",
         (
+            "ratio",
             "smoothing|aspect|hv ratio",
+            "horizontal|lateral smoothing",
+            "times|x smoother horizontally|laterally",
             "h /|:|to v ratio|smoothing",
             "h /|:|to v smoothing ratio",
             "horizontal to|/|: vertical ratio|smoothing",
@@ -192,7 +216,9 @@ FORWARD = (
     Stated("earth_model", "path", ("earth model", "block|layer table")),
     Stated("resistivities", "resistivity", (_RHO,), many="in order", bare=True),
     Stated("resistivities", "tally", ("layer",)),
-    Stated("thicknesses", "length", ("thick|thickness|layer", "of|for"), many="in order"),
+    Stated(
+        "thicknesses", "length", ("thick|thickness|thicknesses|h|layer", "of|for"), many="in order"
+    ),
     Stated("strike", "angle", ("strike",)),
     Stated("noise", "fraction", ("noise", "gaussian|random noise")),
     Stated("seed", "count", ("seed",)),
@@ -200,13 +226,23 @@ FORWARD = (
 ROTATION = (*DATA, Stated("azimuth", "angle", (*_STRIKE.phrases, "azimuth|angle|to"), bare=True))
 ARROWS = (
     *DATA,
-    Stated("arrow_convention", "choice", ("parkinson", "parkinson convention"), "parkinson"),
-    Stated("arrow_convention", "choice", ("wiese", "wiese convention"), "wiese"),
+    Stated(
+        "arrow_convention",
+        "choice",
+        ("parkinson", "parkinson convention", "point|pointing toward|to|at ... conductor"),
+        "parkinson",
+    ),
+    Stated(
+        "arrow_convention",
+        "choice",
+        ("wiese", "wiese convention", "point|pointing away from ... conductor"),
+        "wiese",
+    ),
 )
 DECIMATION = (
     *DATA,
     Stated("per_decade", "count", _PER_DECADE),
-    Stated("keep_every", "ordinal", ("period|frequency|freq|point|sample",)),
+    Stated("keep_every", "ordinal", ("period|frequency|freq|point|sample",), bare=True),
 )
 DENOISING = (
     *DATA,

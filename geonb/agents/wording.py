@@ -19,6 +19,13 @@ _TO_STRIKE = (
     "rotate|rotated|rotating|rotation ... strike",
     "estimate|estimated|estimating|find|automatic|auto ... strike",
 )
+_TO_VERTICAL = ("times|x|than vertical|vertically", "times|x|than the vertical")
+_SECTION = (
+    *_TO_STRIKE,
+    "along strike",
+    "along the regional|geoelectric|estimated strike",
+    *_TO_VERTICAL,
+)
 _INPUT_SET = ("mesh|startup|covariance|control|grid", "starting|start|initial|prior model")
 
 
@@ -87,6 +94,7 @@ WORDING: dict[str, Wording] = {
             "curve|rho|resistivity ... offset|shifted|parallel|split",
             "constant|parallel|vertical factor|offset|shift",
             f"{_CORRECT} ... offset|shift",
+            "shift|tem factor",
         ),
         lookalikes=("refraction|elevation|residual static",),
         includes=_CHECKED,
@@ -106,13 +114,21 @@ WORDING: dict[str, Wording] = {
             "groom bailey",
             "rose diagram|plot",
             "is|are|whether ... 1d|2d|3d",
+            "is|are|whether ... 1d|2d or 2d|3d",
             "look|looks 1d|2d|3d",
             "how 1d|2d|3d",
         ),
         lookalikes=("phrase",),
         includes=_CORRECTED,
+        skippable=True,
         settings=stated.SHIFT_STEP,
-        covers=("use|using|with ... tipper", "rose|map|section|bootstrap", "confidence interval"),
+        covers=(
+            "use|using|with ... tipper",
+            "rose|map|section|bootstrap",
+            "confidence interval",
+            "geoelectric|regional|diagram|direction|azimuth|axis|axes",
+            "per|by|each decade",
+        ),
     ),
     "rotate": Wording(
         "rotation",
@@ -124,7 +140,12 @@ WORDING: dict[str, Wording] = {
         lookalikes=("rotate ... label|figure|plot|map|image",),
         includes=_CHECKED,
         settings=stated.ROTATION,
-        covers=("tipper|tensor|error", "geoelectric|regional|estimated strike"),
+        covers=(
+            "tipper|tensor|error|back",
+            "geoelectric|regional|estimated strike",
+            "strike direction",
+            "principal axis|axes|direction",
+        ),
     ),
     "tipper": Wording(
         "tipper analysis",
@@ -139,7 +160,7 @@ WORDING: dict[str, Wording] = {
         lookalikes=("topper|tipped",),
         includes=_CHECKED,
         settings=stated.ARROWS,
-        covers=("real|imaginary|map|section",),
+        covers=("real|imaginary|map|section|direction",),
     ),
     "decimate": Wording(
         "frequency decimation",
@@ -179,6 +200,7 @@ WORDING: dict[str, Wording] = {
             "process|fit|run|try|solve|estimate|predict|recover",
             "do a|1d|2d|3d",
             "occam|smooth",
+            "compare smoothing|lambda|regularisation|regularization",
             "depth to bedrock|basement|rockhead",
         ),
         lookalikes=(
@@ -188,7 +210,7 @@ WORDING: dict[str, Wording] = {
         ),
         includes=_CORRECTED,
         settings=stated.ANY_FIT,
-        covers=("depth of investigation",),
+        covers=(*_TO_VERTICAL, "depth of investigation"),
         turns_on=_FILTERED,
     ),
     "invert_1d": Wording(
@@ -205,9 +227,10 @@ WORDING: dict[str, Wording] = {
         "2D inversion",
         kind_of="invert",
         qualifiers=(*_in_dimensions(2), "2.5d"),
+        hints=("te|tm ... section|model",),
         includes=_CORRECTED,
         settings=stated.PROFILE,
-        covers=(*_TO_STRIKE, "depth of investigation", "automatic|auto|default mesh"),
+        covers=(*_SECTION, "depth of investigation", "automatic|auto|default mesh"),
         turns_on=_SOLVED,
     ),
     "invert_3d": Wording(
@@ -268,7 +291,7 @@ WORDING: dict[str, Wording] = {
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
         settings=stated.PROFILE,
-        covers=(*_TO_STRIKE, *_INPUT_SET),
+        covers=(*_SECTION, *_INPUT_SET),
         turns_on=_FILTERED,
     ),
     "modem": Wording(
@@ -287,7 +310,7 @@ WORDING: dict[str, Wording] = {
         includes=_CORRECTED,
         outranks=("invert", "invert_2d", "export_edi"),
         settings=stated.PROFILE,
-        covers=(*_TO_STRIKE, *_INPUT_SET),
+        covers=(*_SECTION, *_INPUT_SET),
         turns_on=_FILTERED,
     ),
     "read_results": Wording(
@@ -295,6 +318,9 @@ WORDING: dict[str, Wording] = {
         phrases=(
             f"{_SHOW} ... {_PROGRAM} ... result|output|run|model|response|iteration|misfit|rms",
             f"{_SHOW} ... result|output|run|model|response|iteration ... {_PROGRAM}",
+            f"read|load|import|open|plot|show|view|display ... {_PROGRAM} inversion|section",
+            f"how|did|has ... {_PROGRAM} ... fit|converge|converged",
+            f"observed|predicted ... {_PROGRAM} run|output|inversion",
             f"{_PROGRAM} result",
             f"{_PROGRAM} inversion result",
             "another program result",
@@ -302,7 +328,11 @@ WORDING: dict[str, Wording] = {
         includes=("report",),
         outranks=("occam2d", "modem", "mare2dem", "invert", *_DIMENSIONS),
         settings=(stated.CRS,),
-        covers=("response|fit|misfit|rms|section|slice|back|final|finished",),
+        covers=(
+            "response|fit|misfit|rms|section|slice|back|final|finished",
+            "depth slice",
+            "observed|predicted",
+        ),
     ),
     "forward": Wording(
         "forward modelling",
@@ -316,7 +346,7 @@ WORDING: dict[str, Wording] = {
         lookalikes=("stimulate",),
         includes=("report",),
         settings=stated.FORWARD,
-        covers=("half space", "layer|layered|basement|cover|overburden|add"),
+        covers=("half space", "layer|layered|basement|cover|overburden|add|top|first|second"),
     ),
     "export_edi": Wording(
         "EDI export",
@@ -325,6 +355,7 @@ WORDING: dict[str, Wording] = {
             "export|convert|rewrite ... edi",
             "write|make|create|generate edi",
             "write out|new|corrected ... edi",
+            "export|convert|write|save ... as|to ... corrected edi",
             "edi export|conversion",
         ),
         hints=("to|as|into edi", "to|as|into an edi", "edi format"),
@@ -372,7 +403,7 @@ WORDING: dict[str, Wording] = {
         phrases=("refraction|srt", "first break|arrival", "velocity|vp section|model|tomography"),
         kind_of="invert",
         qualifiers=("seismic|traveltime|pick|velocity|vp", "travel time", "shot gather|record"),
-        lookalikes=("retraction|rarefaction",),
+        lookalikes=("retraction|rarefaction", "can|to|i|we|you pick", "pick the|a|an|from|one"),
         suffixes=(".sgt", ".sgy", ".segy", ".sg2", ".seg2"),
         includes=_CHECKED,
         outranks=_DIMENSIONS,
@@ -429,6 +460,9 @@ WORDING: dict[str, Wording] = {
             "full|whole|complete|entire ... workflow|pipeline|chain|processing",
             "end to end",
             "start to finish",
+            "from raw ... to ... section|model|inversion",
+            "process|take ... all the way",
+            "from raw ... all the way",
             "do|run everything",
             "full|whole|complete|entire processing workflow|pipeline|chain",
             "whole lot|thing",
@@ -437,6 +471,6 @@ WORDING: dict[str, Wording] = {
         hints=("pipeline", "the works"),
         includes=(*_CORRECTED, "phase_analysis", "invert"),
         settings=(*stated.ANY_FIT, *stated.DIMENSION),
-        covers=_TO_STRIKE,
+        covers=_SECTION,
     ),
 }

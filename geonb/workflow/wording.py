@@ -34,6 +34,7 @@ class SettingWording:
     many: Literal["", "to compare", "in order"] = ""  # whether it takes a list of numbers
     bare: bool = False  # whether a number with its unit needs no phrase
     under: tuple[str, ...] = ()  # a wider name that its phrases narrow: "floor", for "phase"
+    counts: tuple[str, ...] = ()  # what a count is of: "station", in "a 5-station window"
 
 
 @dataclass(frozen=True)

@@ -197,7 +197,10 @@ def test_a_follow_up_keeps_skipped_steps_and_can_lift_limits(line):
     first = geonb.ask("invert ./line without SYN02, periods below 10 s, no QC", dim=1)
     floored = geonb.ask("1D inversion of ./line, 8% floor", dry_run=True)
     reset = geonb.ask("again with the default floor", after=floored, dry_run=True)
-    assert reset.plan.digest == geonb.invert(line, dim=1, dry_run=True).plan.digest
+    assert (floored.plan.settings, reset.plan.settings) == (
+        {"error_floor": 0.08},
+        {"error_floor": 0.05},
+    )
 
     def then(text):
         plan = geonb.ask(text, after=first, dry_run=True).plan

@@ -70,6 +70,23 @@ def _hinted(evidence: Evidence) -> list[str]:
     return _narrow(evidence, best) if len(best) == 1 else best
 
 
+def _chains(evidence: Evidence, names: list[str]) -> list[str]:
+    """The workflows that run all of several jobs, and change the data in no way unasked."""
+    wordings, jobs = evidence.wordings, {evidence.general(name) for name in names}
+    if not 1 < len(jobs) == len(names) or any(wordings[name].outranks for name in names):
+        return []
+    optional = {step for name in names for step, _ in wordings[name].turns_on}
+    spoken = jobs.union(evidence.said("phrases"), evidence.said("phrases", "denied"))
+    return [
+        name
+        for name, chain in wordings.items()
+        if jobs <= set(chain.includes)
+        and all(
+            s in spoken or (wordings[s].skippable and s not in optional) for s in chain.includes
+        )
+    ]
+
+
 def choose(evidence: Evidence, previous: str | None, *, repeats: bool) -> str | None:
     """The workflow that the words select, if any. `repeats`: the request says "again"."""
     asked = evidence.said("phrases") or (evidence.said("phrases", "topic") if repeats else [])
@@ -80,6 +97,7 @@ def choose(evidence: Evidence, previous: str | None, *, repeats: bool) -> str | 
     names = names or _narrow(evidence, [kind for name in implied for kind in evidence.kinds(name)])
     if not names:
         return None
+    names = _chains(evidence, names) or names
     if len(names) > 1:
         raise UnclearError(f"Which do you want: {evidence.titles(names)}? Ask for one at a time.")
     name = names[0]

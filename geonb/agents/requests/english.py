@@ -42,7 +42,8 @@ PLAIN = FUNCTION_WORDS | _words(
     limit most number change increase raise reduce bump today curve curves along vs versus fine
     else myself setup chain html phase phases rho great cool right alright restrict aim know
     processing format broadband t f modes compare comparison side against defaults settings
-    normal nice proper geonb"""
+    normal nice proper geonb choose impose enforce assume assuming adopt let allow
+    test"""
 )
 
 # These steer the reading. A slip in one is mended, and one left unused is reported.
@@ -53,16 +54,18 @@ MEANINGFUL = _words(
 )
 
 # These speak of how a job is done, so one left unused gets a question.
-TECHNICAL = (
-    _words(
-        """smoothing smoother smoothness rougher roughness regularisation regularization lambda floor
-    floors mesh cell cells finer coarser fine coarse bounds bounded bound constrain constrained
-    strike azimuth topography topo bathymetry seawater anisotropy anisotropic tipper iteration
-    iterations layers depth deeper shallower weight weights weighting downweight robust norm
-    sharp blocky transmitter filter window rotate rotated clockwise anticlockwise
+_TECHNICAL = """smoothing smoother smoothness rougher roughness regularisation regularization
+    lambda floor floors mesh cell cells finer coarser coarse bounds bounded bound constrain
+    constrained strike azimuth topography topo bathymetry seawater anisotropy anisotropic tipper
+    iteration iterations layers depth deeper shallower weight weights weighting downweight
+    robust norm sharp blocky transmitter filter window rotate rotated clockwise anticlockwise
     counterclockwise prior starting halfspace padding determinant diagonal diagonals decade
     decimate decimated resample interpolate denoise despike rms thickness buried dipping hanning
-    emap flma tma ama declination"""
-    )
-    - PLAIN
-)
+    emap flma tma ama declination north south east west northeast northwest southeast southwest
+    geographic magnetic horizontal vertical horizontally vertically lateral laterally ratio
+    times twice half double halve thicknesses tau alpha notch harmonics ocean sea fixed fix
+    freeze tear borehole log logarithmic linear offset dipole decompose decomposition stronger
+    weaker heavier lighter tighter looser ssq invariant berdichevsky average averaged bostick
+    niblett nlcg
+    thick direction axis axes perpendicular parallel"""
+TECHNICAL = _words(_TECHNICAL) - PLAIN

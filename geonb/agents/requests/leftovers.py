@@ -1,12 +1,16 @@
 """The parts of a request that look meaningful, but were not used."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
+from itertools import pairwise
 
 from geonb.agents.requests.choice import Evidence
 from geonb.agents.requests.english import PLAIN, TECHNICAL
 from geonb.agents.requests.mentions import is_past_work
-from geonb.agents.requests.sentence import PATH, QUOTED, Sentence
+from geonb.agents.requests.negation import denial
+from geonb.agents.requests.phrases import any_of, pattern_of
+from geonb.agents.requests.quantities import QUANTITIES
+from geonb.agents.requests.sentence import PATH, QUOTED, TAKEN, Sentence, UnclearError
 
 _APPROVAL = re.compile(r"approv|confirm|\bask", re.I)
 _NAME = re.compile(r"[^\W\d]-?\d")
@@ -24,6 +28,12 @@ _AS_MEANS = re.compile(
     r"\b(?:with|using|use|via|assum\w+|set|apply)(?: (?:an?|the|some))? $|= ?$", re.I
 )
 _SOUGHT = re.compile(r"(?<=\bfor )[\d/]+ ?hz (?:noise|hum|interference|harmonic)", re.I)
+# "Every other station" and "high frequencies" choose data; "the Kalgoorlie sites" only names them.
+_CHOOSES = re.compile(
+    r"[a-z]+(?:[ -][a-z]+)* (?:station|site|sounding|period|freq|band|component|mode)"
+)
+_DESCRIBES = re.compile(r"(?:whole|entire|full|raw|attached|original|measured|individual)$")
+_PART = "phases?|rho|(?:apparent )?resistivit(?:y|ies)|amplitudes?|tippers?|impedances?|real"
 # QC proposes this anyway.
 _CLEANING = re.compile(
     r"(?<!without )\b(?:remov|reject|drop|mask)\w*(?: \w+){0,2} "
@@ -37,8 +47,14 @@ def use_mentions(sentence: Sentence, evidence: Evidence, workflow: str) -> None:
     own = {workflow, evidence.general(workflow)}
     chain = own.union(evidence.wordings[workflow].includes)
     past = {evidence.general(m.workflow) for m in evidence.mentions if is_past_work(sentence, m)}
+    amounts = (s for s in evidence.wordings[workflow].settings if s.kind in QUANTITIES)
+    names = any_of(phrase for setting in amounts for phrase in setting.phrases)
+    settings = {index for match in sentence.find(names) for index in match.span}
     for mention in evidence.mentions:
-        if mention.role == "hints":
+        if mention.mood == "denied" and mention.role == "phrases" and mention.words & settings:
+            # "Without rotating" denies what the job does itself, unless that is a step to skip.
+            honoured = evidence.wordings[mention.workflow].skippable
+        elif mention.role == "hints":
             honoured = mention.workflow in own and mention.mood == "asked"
         else:
             honoured = (
@@ -48,6 +64,41 @@ def use_mentions(sentence: Sentence, evidence: Evidence, workflow: str) -> None:
             )
         if honoured:
             sentence.used.update(mention.words)
+
+
+def use_covered(sentence: Sentence, covers: Iterable[str]) -> None:
+    """Mark what the workflow does anyway, but not the words within a phrase's gaps."""
+    for match in (match for phrase in covers for match in sentence.find(pattern_of(phrase))):
+        if not denial(sentence, match.span):
+            sentence.used.update(index for run in match.groups.values() for index in run)
+
+
+def check_no_name_is_narrowed(sentence: Sentence, keys: list[str], jobs: Container[str]) -> None:
+    """Ask about "vertical smoothing 3". `keys` are those before any value was read."""
+    for index, (word, name) in enumerate(pairwise(keys)):
+        is_name = name.isalpha() and sentence.key(index + 1) == TAKEN and name not in PLAIN
+        # "First cell" is one cell, but "first rotate" is an order.
+        narrows = word not in PLAIN or (word in ("first", "last") and name not in jobs)
+        if is_name and narrows and word.isalpha() and index not in sentence.used:
+            said = sentence.quote(range(index, index + 2))
+            raise UnclearError(f"I know no setting “{said}”. Could you reword it, or leave it out?")
+
+
+def check_no_part_is_singled_out(sentence: Sentence, evidence: Evidence, workflow: str) -> None:
+    """Ask about "phases only", whose words are too common to be left over."""
+    own = {
+        i for mention in evidence.mentions if mention.workflow == workflow for i in mention.words
+    }
+    for pattern in (
+        f"(?:only|just)(?: (?:the|use|fit|on|to|for))* (?P<part>{_PART})(?! and)",
+        f"(?<!and )(?P<part>{_PART})(?: data)? (?:only|alone)",
+    ):
+        for match in sentence.find(pattern):
+            if own.isdisjoint(match.groups["part"]):
+                raise UnclearError(
+                    f"I cannot limit this job to “{sentence.quote(match.groups['part'])}”. "
+                    "Should I do it on all the data? If so, leave that out."
+                )
 
 
 def leftovers(sentence: Sentence) -> list[str]:
@@ -94,7 +145,10 @@ def weighty(text: str, fragments: Iterable[str], is_source: Callable[[str], bool
             or TECHNICAL.intersection(re.findall(r"[a-z]+", fragment.lower()))
             or _AS_MEANS.search(before)
         )
-        changes_data = _WEIGHTY.search(fragment) or is_source(fragment) or limits_a_band
+        noun = re.match(r"(?: \w+)?", text[start + len(fragment) :])
+        chooses = noun and _CHOOSES.match(fragment + noun[0]) and not _DESCRIBES.match(fragment)
+        chooses = chooses and not re.search(r"\b(?:our|my|this) $", before, re.I)
+        changes_data = _WEIGHTY.search(fragment) or is_source(fragment) or limits_a_band or chooses
         return bool(is_setting or changes_data or redefines_a_floor)
 
     return list(filter(counts, fragments))

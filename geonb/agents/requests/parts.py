@@ -8,6 +8,7 @@ from geonb.agents.requests.sentence import Sentence, UnclearError
 from geonb.workflow.wording import SettingWording
 
 _ADDING = "(?:with|include|including|add|adding|plus|also|and)(?: (?:the|in|use|fit|invert))*"
+_JOINT = "joint|jointly|together|simultaneous|simultaneously|combined"
 _ALONE = "(?:data )?(?:only|alone)"
 
 
@@ -32,7 +33,8 @@ def read_parts(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[s
                 )
                 adds = bool(cue) and not sentence.after(span.stop, _ALONE)
                 words = list(cue or ())
-            sentence.take([*span, *words])
+            joint = sentence.before(span.start, _JOINT) or sentence.after(span.stop, _JOINT)
+            sentence.take([*span, *words, *(joint or ())])
         if not found:
             continue
         if not asked or (asked == {extra.value} and adds):

@@ -27,7 +27,7 @@ _CHUNK = re.compile(
 _FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|\w+\.j", re.IGNORECASE)
 _NOT_A_PATH = re.compile(
     r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx|tipper))+|"
-    r"w/o?|h/v|and/or|n/a|k?m/s|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
+    r"w/o?|h/v|and/or|n/a|k?m/s|m?s/m|[\d.]*ohm[./]?m|\d[\d.%/]*[a-z]{0,3}|[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
     re.IGNORECASE,
 )
 _LONGEST_PROBE = 60  # characters; at four bytes each, still a name that a file system takes

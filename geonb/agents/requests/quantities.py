@@ -27,6 +27,12 @@ _UNITS = {
 } | dict.fromkeys(("resistivity", *ENDS), _OHM_METRES)
 ANY_UNIT = f"{UNIT}|{_PERCENT}|{_UNITS['length']}|{_DEGREES}|ohms?|ohmm|ωm?"
 _BEARING = rf"n(?:\d+| {NUMBER})(?: {_DEGREES})? ?[ew]"
+_COMPASS = {
+    "north ?east(?: south ?west)?|ne(?: sw)?|sw ne": 45.0,
+    "north ?west(?: south ?east)?|nw(?: se)?|se nw": -45.0,
+    "north south|n s|ns|(?:(?:geographic|true|due) )?north": 0.0,
+    "east west|west east|e w|ew|(?:due )?east": 90.0,
+}
 _ORDINALS = {"other": 2, "second": 2, "third": 3, "fourth": 4, "fifth": 5, "sixth": 6}
 _ORDINALS |= {"seventh": 7, "eighth": 8, "ninth": 9, "tenth": 10}
 _LINK = (
@@ -44,7 +50,11 @@ _CHANGE = r"(?:change|raise|lower|increase|reduce|decrease|bump|drop|move|switch
 def _item(kind: str, *, needs_unit: bool = False) -> str:
     no_unit = "(?!)" if needs_unit else f"(?! (?:{ANY_UNIT})(?!\\S))"
     item = f"{NUMBER}(?!\\S)(?:(?> (?:{_UNITS.get(kind, '(?!)')})(?!\\S))|{no_unit})"
-    return f"(?:{_BEARING}|(?:minus |- )?{item})" if kind == "angle" else item
+    if kind != "angle":
+        return item
+    # With no name beside it, "north" is as likely to say which line.
+    compass = "(?!)" if needs_unit else f"(?:{'|'.join(_COMPASS)})(?!\\S)"
+    return f"(?:{_BEARING}|{compass}|(?:minus |- )?{item})"
 
 
 def _values(setting: SettingWording, others: Sequence[SettingWording], *, with_unit: bool) -> str:
@@ -62,7 +72,9 @@ def _values(setting: SettingWording, others: Sequence[SettingWording], *, with_u
         for phrase in other.phrases
     )
     own = f"(?!{_BEFORE_NAME} (?:{rivals}|stations|sites)(?!\\S)(?!{_LINKS} {NUMBER}))"
-    return f"(?:{item} {_AND} (?:{item}{own} {_AND} ){{0,20}}{last}{own}|{last})"
+    unit = f"(?: (?:{_UNITS.get(setting.kind, '(?!)')})(?!\\S))" + "?" * (not with_unit)
+    bracketed = rf"[\[(] {item}(?: , {item}){{0,20}} [\])]{unit}"
+    return f"(?:{bracketed}|{item} {_AND} (?:{item}{own} {_AND} ){{0,20}}{last}{own}|{last})"
 
 
 def patterns(setting: SettingWording, others: Sequence[SettingWording]) -> list[str]:
@@ -70,9 +82,16 @@ def patterns(setting: SettingWording, others: Sequence[SettingWording]) -> list[
     name, item = any_of(setting.phrases), _item(setting.kind)
     if setting.kind == "ordinal":
         nth = f"{'|'.join(_ORDINALS)}|{NUMBER}(?: (?:nd|rd|th))?"
-        return [f"(?:every|one in|#1\\.0 in) (?P<value>{nth})(?: {name}|(?! \\w))"]
-    value = f"(?P<value>{_values(setting, others, with_unit=setting.many == 'in order')})"
+        return [
+            f"(?:every|one in|#1\\.0 in) (?P<value>{nth})(?: {name}|(?! \\w))",
+            f"by(?: a)?(?: factor)?(?: of)? (?P<value>{item})(?! \\w)",
+        ]
+    loosely_named = (setting.kind, setting.many) == ("length", "in order")  # "500 m of …"
+    value = f"(?P<value>{_values(setting, others, with_unit=loosely_named)})"
     found = [f"(?P<value>{_values(setting, others, with_unit=True)})"] if setting.bare else []
+    if setting.counts:
+        counted = f"{value} {any_of(setting.counts)}"
+        found += [rf"{counted}(?=(?: \w+){{0,2}} {name})", f"{name}{_LINKS}(?: over)? {counted}"]
     if setting.under:
         under = any_of(setting.under)
         # "Phase" in "floor 5%, phase floor 2°" has a value of its own, as has "5% floor" after it.
@@ -102,7 +121,9 @@ def numbers_of(sentence: Sentence, setting: SettingWording, match: Match) -> lis
             items += _read_item(sentence, setting, item)
         index = item.stop if item else index + 1
     # In "25, 50 and 100 m", the last unit serves for all.
-    numbers = [_converted(setting, n, unit or items[-1][1], said) for n, unit in items]
+    closing = sentence.before(span.stop, rf"[\])] (?:{_UNITS.get(setting.kind, '(?!)')})")
+    last = " ".join(sentence.keys[closing.start + 1 : span.stop]) if closing else items[-1][1]
+    numbers = [_converted(setting, n, unit or last, said) for n, unit in items]
     if setting.kind == "range" and numbers[0] >= numbers[1]:
         raise UnclearError(f"“{said}” should rise. Which are the least and the greatest?")
     return numbers
@@ -125,6 +146,9 @@ def _read_item(sentence: Sentence, setting: SettingWording, item: range) -> list
     words, said = " ".join(sentence.keys[item.start : item.stop]), sentence.quote(item)
     if re.fullmatch(_BEARING, words):
         return [(float(re.findall(r"[\d.]+", words)[0]) * (-1 if words[-1] == "w" else 1), "°")]
+    for points, azimuth in _COMPASS.items():
+        if re.fullmatch(points, words):
+            return [(azimuth, "°")]
     at = next(index for index in item if sentence.key(index).startswith("#"))
     if said[0] in "-–—−" and said[1].isspace():
         raise UnclearError(f"Is “{said}” negative? Write the sign against the number, or omit it.")

@@ -6,7 +6,13 @@ from dataclasses import dataclass, field, replace
 from geonb.agents.requests.bands import check_no_band_is_left, read_band
 from geonb.agents.requests.choice import Evidence, check_not_denied, choose, what_to_do
 from geonb.agents.requests.labels import only_describes, read_labels
-from geonb.agents.requests.leftovers import leftovers, use_mentions
+from geonb.agents.requests.leftovers import (
+    check_no_name_is_narrowed,
+    check_no_part_is_singled_out,
+    leftovers,
+    use_covered,
+    use_mentions,
+)
 from geonb.agents.requests.mentions import find_mentions, naming_words, without_reasons
 from geonb.agents.requests.names import check_band_is_for_all, merge_lists, read_names
 from geonb.agents.requests.paths import IsSource, read_output, read_source, split_request
@@ -84,7 +90,9 @@ def _read(
     band_words = sentence.used - taken
     lists = read_names(sentence, declared, vocabulary)
     check_band_is_for_all(sentence, lists, band_words, {s.opposite for s in declared})
+    taken = set(sentence.used)
     files = read_files(sentence, declared)
+    file_words = sentence.used - taken
     output_dir = read_output(sentence, vocabulary, naming_words(sentence, wordings))
     data_path = read_source(sentence, vocabulary, is_source)
 
@@ -106,11 +114,14 @@ def _read(
 
     wording = wordings[workflow]
     use_mentions(sentence, evidence, workflow)
-    settings = _turned_on(sentence, evidence, wording) | read_values(sentence, wording.settings)
+    settings, keys = _turned_on(sentence, evidence, wording, file_words), list(sentence.keys)
+    settings |= read_values(sentence, wording.settings)
     defaults = read_defaults(sentence, wording.settings)
     cleared += defaults if previous else ()
-    sentence.used.update(i for m in sentence.find(any_of(wording.covers)) for i in m.span)
+    use_covered(sentence, wording.covers)
     check_no_band_is_left(sentence)
+    check_no_name_is_narrowed(sentence, keys, vocabulary.terms)
+    check_no_part_is_singled_out(sentence, evidence, workflow)
     takes = {name for setting in wording.settings for name in (setting.name, setting.opposite)}
     settings |= merge_lists(sentence, lists, takes)
     labels = [label for label in labels if not only_describes(label.names[0], data_path)]
@@ -138,13 +149,16 @@ def _read(
     )
 
 
-def _turned_on(sentence: Sentence, evidence: Evidence, wording: Wording) -> dict[str, object]:
+def _turned_on(
+    sentence: Sentence, evidence: Evidence, wording: Wording, file_words: set[int]
+) -> dict[str, object]:
     """The settings for the steps that are asked for. "The … corrected data" need none."""
     wanted = {
         m.workflow
         for m in evidence.mentions
         if m.role == "phrases"
         and m.mood != "denied"
+        and not m.words & file_words
         and not (
             sentence.after(m.span.stop, "corrected|free")
             and sentence.before(m.span.start, "the|my|our|these|those|already")

@@ -46,7 +46,9 @@ def refuse(sentence: Sentence, mentions: list[Mention], approvals: list[range]) 
         (_OTHER_FIELDS, "Sorry, “{}” is outside what I can do."),
     ):
         for match in sentence.find(pattern):
-            if match.span.start not in declared and not denial(sentence, match.span):
+            if match.span.start not in declared | sentence.used and not denial(
+                sentence, match.span
+            ):
                 said = reason.format(sentence.quote(match.span))
                 raise UnclearError(f"{said} What else would you like me to do?")
     # In "approve the inversion", the workflow is what to approve, not what to run.

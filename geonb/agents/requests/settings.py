@@ -12,6 +12,8 @@ from geonb.workflow.wording import SettingWording, Wording
 
 _AT_MOST = "(?:no|not) more than|stop (?:at|after)|cap(?: it)?(?: at)?"
 _UPSIDE_DOWN = {"under", "below", "beneath", "underneath", "in", "within", "inside"}
+_UPSIDE_DOWN |= {"covered", "overlain", "topped", "capped"}
+_LOWEST = "basement|bedrock|half ?space"
 _MOST_VALUES = 40
 
 
@@ -47,10 +49,13 @@ def read_values(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[
         # From the left, "30 layers 20 iterations" and "layers 30 iterations 20" both pair rightly.
         match, setting = min(matches, key=lambda pair: (pair[0].span[0], -len(pair[0].span)))
         span, denied = match.span, denial(sentence, match.span)
+        if sentence.before(span.start, _AT_MOST):  # "stop at RMS 1.2" denies nothing
+            denied = []
         if denied and not setting.opposite:
             refused |= {index: sentence.keys[index] for index in span}
             sentence.keys[span.start : span.stop] = ["<denied>"] * len(span)
             continue
+        _check_is_for_all_data(sentence, span, setting, settings)
         earlier = [where for where, each in taken if each.name == setting.name]
         value = setting.opposite if denied else _value(sentence, setting, match)
         values[setting.name] = _merged(sentence, setting, values, value, [*earlier, span])
@@ -66,6 +71,28 @@ def read_values(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[
             if sentence.number(match.span.start) == len(values.get(setting.name, ())):
                 sentence.take(match.span)
     return values | parts
+
+
+def _check_is_for_all_data(
+    sentence: Sentence, span: range, setting: SettingWording, settings: Sequence[SettingWording]
+) -> None:
+    """ "A 20% floor on TE" asks for a floor of that mode's own, not for that mode alone."""
+    if not (setting.kind == "fraction" or setting.under) or setting.kind == "choice":
+        return
+    part = any_of(p for each in settings if each.kind == "part" for p in each.phrases)
+    part = f"(?:{part}|z?xy|z?yx)"
+    # A bracket narrows it too: "a floor of 5% (phase)".
+    narrower = any_of(p for each in settings if each.under for p in each.phrases)
+    after = rf"(?:on|for|in)(?: the)? {part}(?! (?:and|/) {part})|\( (?:{part}|{narrower}) \)"
+    opens_with_name = not sentence.key(span.start).startswith("#")
+    if narrowed := sentence.after(span.stop, after) or (
+        opens_with_name and sentence.before(span.start, f"(?<!and )(?<!/ ){part}")
+    ):
+        said = sentence.quote(range(min(span.start, narrowed.start), max(span.stop, narrowed.stop)))
+        raise UnclearError(
+            f"Is “{said}” for that part of the data alone? A floor is for all the data, or for "
+            "resistivity, phase or the tipper: “phase floor 2°”. Put a comma between two settings."
+        )
 
 
 def _value(sentence: Sentence, setting: SettingWording, match: Match) -> object:
@@ -85,7 +112,8 @@ def _merged(
         return new
     old, (first, second) = values[setting.name], map(sentence.quote, said[-2:])
     if setting.many == "in order":
-        if _UPSIDE_DOWN.intersection(sentence.keys[said[-2].stop : said[-1].start]):
+        between = sentence.keys[said[-2].stop : said[-1].start]
+        if _UPSIDE_DOWN.intersection(between) or sentence.after(said[-2].stop, _LOWEST):
             raise UnclearError(f"Is “{first}” above “{second}”? List the layers from the top down.")
         return old + new
     if setting.kind in ENDS and all(None in ends for ends in zip(old, new, strict=True)):
@@ -139,5 +167,6 @@ def read_files(sentence: Sentence, settings: Sequence[SettingWording]) -> dict[s
                 )
                 if named and setting.name not in files and not denial(sentence, match.span):
                     files[setting.name] = file
-                    sentence.take(match.span)
+                    sentence.take(match.groups["path"])
+                    sentence.used.update(match.span)  # "shift factors" may name the job too
     return files
