@@ -17,7 +17,8 @@ from geonb.mt.sites import Sites
 
 _SKEW_LABEL = "Skew β (°)"
 _MOST_SKEW = 3 * LEAST_SKEW
-_DIMENSION_COLOURS = {"1D": "#d5dbe1", "2D": "#0072b2", "3D": "#e69f00"}
+_DIMENSION_COLOURS = {"1D": "#a9d6f0", "2D": "#0072b2", "3D": "#e69f00"}
+_NO_TENSOR = "#c4cad1"  # white would pass for zero skew
 _THINNEST = 0.04  # of the major axis, so that a line still shows
 
 
@@ -67,7 +68,7 @@ def plot_ellipses(panel: Panel, fill: str, **colours: Any) -> EllipseCollection:
 def dimension_section(
     sites: Sites, tensors: pd.DataFrame, *, figure: Figure | None = None
 ) -> Figure:
-    """Skew above dimension, by station and period. An incomplete tensor stays blank."""
+    """Skew above dimension, by station and period. An incomplete tensor is grey."""
     columns = Columns.of(sites)
     cells = pd.DataFrame(
         [(site.name, period) for site in columns.sites for period in site.period],
@@ -93,6 +94,6 @@ def dimension_section(
     )  # fmt: skip
     columns.label(above, most_names=0)
     columns.label(below, most_names=int(5 * width))
-    above.set(title="Skew; grey has no tensor", facecolor="#c4cad1")
-    below.set_title("Dimension")
+    above.set(title="Skew; grey has no tensor", facecolor=_NO_TENSOR)
+    below.set(title="Dimension", facecolor=_NO_TENSOR)
     return figure

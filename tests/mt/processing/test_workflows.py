@@ -1,6 +1,8 @@
 """The processing agents as people call them: alone, chained, by name and in words."""
 
 import re
+import runpy
+import sys
 from pathlib import Path
 
 import pytest
@@ -16,8 +18,10 @@ from geonb.agents import (
     PhaseAnalysisAgent,
     ReportAgent,
     StaticShiftAgent,
+    TensorRotationAgent,
     WorkflowOrchestratorAgent,
 )
+from geonb.mt.rotation import rotate_site
 from geonb.workflow.numbers import compare_numbers
 
 WORKFLOWS = ["static_shift", "phase_analysis", "rotate", "tipper", "decimate", "denoise"]
@@ -63,6 +67,24 @@ def test_static_shift_can_be_skipped_and_changes_no_tensor(sites):
     first, second = (r["phase_tensors"].select_dtypes("number") for r in (with_it, without))
     assert_allclose(first, second, atol=1e-8)
     assert_allclose(first["period"].agg(["min", "max"]), [0.01, 10])
+
+
+@pytest.mark.usefixtures("blank_figures")
+def test_a_reversed_dipole_is_corrected_before_a_turn_or_named(survey_2d):
+    sound, faulty = survey_2d(0.0), survey_2d(0.0)
+    faulty["S4"].z[:, 0] *= -1
+    careless = geonb.run("rotate", faulty, azimuth=30)
+    assert careless.status == "needs_review"
+    assert any("corrections at S4" in warning for warning in careless.warnings)
+    careful = geonb.run("rotate", faulty, azimuth=30, edits=geonb.qc(faulty)["edits"])
+    assert not any("corrections at" in warning for warning in careful.warnings)
+    assert_allclose(careful["sites"]["S4"].z, rotate_site(sound["S4"], 30).z, atol=1e-12)
+
+
+def test_a_turn_from_another_frame_than_north_is_remarked(sites):
+    first = TensorRotationAgent().execute({"sites": sites, "azimuth": 20})
+    second = TensorRotationAgent().execute({"sites": first["sites"], "azimuth": 30})
+    assert not first.warnings and "not by 30°" in second.warnings[0]
 
 
 def test_an_unreadable_file_is_not_passed_over_in_silence(line):
@@ -132,10 +154,19 @@ def test_requests_in_words(line):
     assert result and Path("o/figures/tensor_section.png").is_file()
 
 
+def test_the_command_line_previews_a_request(monkeypatch, capsys):
+    monkeypatch.setattr(sys, "argv", ["geonb", "preview", "Load /data/north EDIs, QC, PT analysis"])
+    with pytest.raises(SystemExit, match="0"):
+        runpy.run_module("geonb.agents", run_name="__main__")
+    steps = re.findall(r"\d\. (\w+):", capsys.readouterr().out)
+    assert steps == ["load", "qc", "static_shift", "phase_analysis", "report"]
+
+
 @pytest.mark.usefixtures("blank_figures")
 def test_the_manual_page_runs(line):
     page = (Path(__file__).parents[3] / "docs/mt-processing.md").read_text("utf-8")
-    exec(re.findall(r"```python\n(.*?)```", page, re.DOTALL)[0].replace("data/line3", "line"), {})
+    blocks = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    exec("".join(b for b in blocks if "mtpy" not in b).replace("data/line3", "line"), {})
     assert geonb.read("deliver").names == geonb.read("line").names
 
 

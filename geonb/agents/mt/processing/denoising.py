@@ -99,7 +99,8 @@ def _figures(before: Sites, after: Sites, changes: pd.DataFrame) -> dict[str, Re
             before_after,
             {"before": before, "after": after, "changes": shown[shown["change"] == "spike"]},
             "Denoising",
-            "A cross marks each spike, in resistivity or in phase, that was replaced.",
+            "A cross marks each spike, in resistivity or in phase, that was replaced. "
+            "The ends of a curve are never changed.",
         ),
         "denoised_curves": ResultFigure(
             changed_curves,

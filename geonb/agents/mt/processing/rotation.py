@@ -15,6 +15,7 @@ from geonb.agents.mt.processing.base import (
 )
 from geonb.agents.mt.processing.phase_analysis import strike_doubts
 from geonb.display.words import count, listing, percent
+from geonb.earth.edits import SELECTIONS
 from geonb.errors import GeonbError
 from geonb.mt.plots.before_after import before_after
 from geonb.mt.rotation import rotate_site
@@ -24,7 +25,10 @@ from geonb.workflow.declaration import setting
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
-_WHOLE = "A turn needs all four impedances at a period, unless it is by a multiple of 90°"
+_WHOLE = (
+    "A turn needs all four impedances at a period, and both parts of a tipper, unless it is by a "
+    "multiple of 90°"
+)
 
 
 class RotationSettings(ScreenedSettings):
@@ -71,12 +75,21 @@ class TensorRotationAgent(ProcessingAgent):
         if losers := [name for name, n in lost.items() if n > 0]:
             total = count(sum(lost[name] for name in losers), "value")
             doubts.append(Notice(f"{total} could not be turned, at {listing(losers)}", _WHOLE))
+        doubts += _uncorrected(survey, [s.name for s in before if _mixes(s, after[s.name])])
         frames = pd.DataFrame(
             [(a.name, _frame(a), _frame(b), _diagonal(a), _diagonal(b), lost[a.name])
              for a, b in zip(before, after, strict=True)],
             columns=["station", "azimuth_before", "azimuth_after", "diagonal_before",
                      "diagonal_after", "lost"],
         )  # fmt: skip
+        remarks = []
+        aside = list(frames["station"][frames["azimuth_before"] % 360 != 0])
+        if aside and settings.azimuth:  # the person may have meant "by" so many degrees
+            message = (
+                f"x did not point north at {listing(aside, 3)}, "
+                f"so the turn there is not by {azimuth:g}°"
+            )
+            remarks.append(Notice(message, "frames gives each azimuth before and after"))
         done = count(len(before) - len(stuck), "station")
         numbers = [KeyNumber("Azimuth of x", f"{azimuth:g}°", "strike" if why else "as given")]
         if len(sizes := frames[["diagonal_before", "diagonal_after"]].dropna()):
@@ -90,10 +103,33 @@ class TensorRotationAgent(ProcessingAgent):
             status_with(doubts),
             f"Turned {done} so that x points {azimuth:g}° clockwise from north.{why}",
             {"frames": frames, "sites": with_history(after, history), "azimuth": azimuth},
-            list(doubts),
+            [*doubts, *remarks],
             figures={"rotation": figure} if any(site.components for site in after) else {},
             key_numbers=numbers,
         )
+
+
+def _mixes(before: Site, after: Site) -> bool:
+    old, new = (0.0 if site.rotation is None else site.rotation for site in (before, after))
+    return bool(np.any((new - old) % 90))
+
+
+def _uncorrected(survey: Survey, mixed: list[str]) -> list[Notice]:
+    """A reversed dipole can be put right only in the frame in which it was laid out."""
+    made = {row.effect for row in survey.edits(with_qc=False)[0]}
+    waiting = {
+        row.target
+        for row in survey.edits()[0]
+        if row.action not in SELECTIONS and row.effect not in made
+    }
+    if not (names := [name for name in mixed if waiting & {name, "*"}]):
+        return []
+    return [
+        Notice(
+            f"QC proposes corrections at {listing(names)}, which were turned without them",
+            "A turn mixes the elements, so correct first: give the edits of a qc run as edits",
+        )
+    ]
 
 
 def _data(site: Site) -> tuple[int, int]:
