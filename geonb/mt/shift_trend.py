@@ -13,6 +13,8 @@ _HUBER, _LEAST_SPREAD, _PASSES = 1.5, 1e-9, 8
 # From the simplest: the stations in a window, or None for all, and what is fitted in it.
 _SHAPES = ((None, "mean"), (None, "slope"), (17, "slope"), (9, "median"), (5, "median"))
 _TOLERANCE = 1.15
+_BEND_SHARE = 0.6  # the phase answers to structure before the slope does, so all would be too much
+_MOST_LEAD = 15.0  # degrees; a wild phase must not move a level far
 _MOST_NEIGHBOURS, _FEWEST_FOR_SLOPE = 200, 8
 
 
@@ -59,21 +61,29 @@ def shifts_from_trend(curves: list[Curve], places: Complex) -> Floats:
 
 
 def _levels(curves: list[Curve]) -> Floats:
-    """ln ρa over each curve's shortest decade, less that of the survey's typical curve."""
+    """ln ρa at each curve's short end, less that of the survey's typical curve.
+
+    It is a median over the shortest decade. Structure that the decade already reaches bends the
+    curve, by d ln ρa / d ln T ≈ 1 - φ / 45° (Weidelt 1972), and the phase takes that bend out.
+    """
     logs = [np.log(curve.period) for curve in curves]
     grid = np.linspace(min(x[0] for x in logs), max(x[-1] for x in logs), 200)
-    slopes = np.ma.masked_invalid(
+    rho, phase = np.ma.masked_invalid(
         [
-            np.diff(np.interp(grid, x, np.log(curve.rho), np.nan, np.nan))
-            for x, curve in zip(logs, curves, strict=True)
+            [np.interp(grid, x, values, np.nan, np.nan) for values in (np.log(c.rho), c.phase)]
+            for x, c in zip(logs, curves, strict=True)
         ]
-    )
+    ).swapaxes(0, 1)
     # Built from slopes, so that it does not jump where a shifted curve begins or ends.
-    typical = np.append(0.0, np.cumsum(slopes.mean(axis=0).filled(0.0)))
+    typical = np.append(0.0, np.cumsum(np.ma.diff(rho).mean(axis=0).filled(0.0)))
+    usual_phase = np.ma.median(phase, axis=0).filled(45.0)
     levels = []
-    for x, curve in zip(logs, curves, strict=True):
-        first = within(curve.period, None, BAND * curve.period[0])
-        levels.append(np.median((np.log(curve.rho) - np.interp(x, grid, typical))[first]))
+    for curve in curves:
+        first = curve.at(within(curve.period, None, BAND * curve.period[0]))
+        x = np.log(first.period)
+        lead = np.clip(first.phase - np.interp(x, grid, usual_phase), -_MOST_LEAD, _MOST_LEAD)
+        bend = -_BEND_SHARE * np.append(0.0, np.cumsum(np.diff(x) * (lead[1:] + lead[:-1]) / 90))
+        levels.append(np.median(np.log(first.rho) - np.interp(x, grid, typical) - bend))
     return np.array(levels)
 
 

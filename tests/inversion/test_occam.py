@@ -3,10 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.optimize import brentq, least_squares
+from scipy.optimize import brentq, least_squares, lsq_linear
 from scipy.sparse import csr_array
+from scipy.sparse.linalg import aslinearoperator
 
 from geonb.inversion.appraisal import depth_of_investigation, resolution
+from geonb.inversion.bounds import Bounds
 from geonb.inversion.occam import solve
 from geonb.inversion.problem import InversionError, Problem
 
@@ -68,6 +70,23 @@ def test_search_finds_the_smoothest_model_at_the_target(target):
 def test_sparse_roughness_gives_the_same_model():
     sparse = solve(replace(linear(), roughness=csr_array(ROUGHNESS)), START)
     assert_allclose(sparse.model, solve(linear(), START).model, atol=1e-9)
+
+
+@pytest.mark.parametrize("directions", [500, 12])
+def test_a_jacobian_known_only_by_its_products_gives_the_same_model(monkeypatch, directions):
+    monkeypatch.setattr("geonb.inversion.subspace._LEAST_SIZE", directions)
+    problem = linear()
+    operator = replace(problem, jacobian=lambda m: aslinearoperator(problem.jacobian(m)))
+    assert_allclose(solve(operator, START, weight=30.0).model, direct(problem, 30.0)[0], atol=0.01)
+
+
+def test_bounds_agree_with_bounded_least_squares():
+    problem = linear()
+    stacked = np.vstack([problem.jacobian(START) / 0.02, np.sqrt(30.0) * ROUGHNESS])
+    exact = lsq_linear(stacked, np.append(problem.data / 0.02, np.zeros(SIZE - 1)), (0.2, 2.0)).x
+    found = solve(problem, START + 1, weight=30.0, bounds=Bounds(0.2, 2.0), max_iterations=100)
+    assert 0.2 <= found.model.min() <= found.model.max() <= 2
+    assert_allclose(found.model, exact, atol=0.05)
 
 
 def test_target_out_of_reach_costs_little_misfit_and_no_wild_roughness():

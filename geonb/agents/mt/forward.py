@@ -55,6 +55,9 @@ class ForwardSettings(BandSettings, LoadSettings):
     distances: Annotated[Numbers, between(-5e6, 5e6)] = setting(
         None, "Distances", "Where the stations lie on the model, if no survey is given.", unit="m"
     )
+    periods: Annotated[Numbers, between(1e-7, 1e7)] = setting(
+        None, "Periods", "Those to compute; six a decade over the band if unset.", unit="s"
+    )
     dim: int | None = setting(
         None, "Dimension", "1 takes the layers below each station alone.", ge=1, le=2
     )
@@ -147,10 +150,20 @@ def _blocks(table: Any, settings: ForwardSettings) -> list[Json]:
 
 def _layout(survey: Any, blocks: list[Json], settings: ForwardSettings) -> Layout:
     if survey is not None:
-        if settings.distances:
-            raise SettingsError("The survey already places its stations", "Leave distances out")
+        if settings.distances or settings.periods:
+            raise SettingsError(
+                "The survey has its own stations and periods", "Leave distances and periods out"
+            )
         sites = survey_of(survey, settings.positions, settings.crs, settings.line)
         return survey_layout(sites.select(*settings.stations, period_range=settings.band))
+    return invented_layout(np.array(settings.distances or _over(blocks)), _periods(settings))
+
+
+def _periods(settings: ForwardSettings) -> Floats:
+    if settings.periods:
+        if settings.band:
+            raise SettingsError("Both periods and a band were given", "Give one of them")
+        return np.unique(settings.periods)
     low, high = settings.band or (None, None)
     low, high = (
         low or min(_USUAL_BAND[0], (high or 1) / 10),
@@ -158,8 +171,7 @@ def _layout(survey: Any, blocks: list[Json], settings: ForwardSettings) -> Layou
     )
     if not 1e-7 <= low <= high <= 1e7:
         raise SettingsError("The periods lie beyond those of MT", "Keep within 1e-7 to 1e7 s")
-    period = np.geomspace(low, high, round(_PER_DECADE * np.log10(high / low)) + 1)
-    return invented_layout(np.array(settings.distances or _over(blocks)), period)
+    return np.geomspace(low, high, round(_PER_DECADE * np.log10(high / low)) + 1)
 
 
 def _over(blocks: list[Json]) -> Floats:

@@ -110,7 +110,7 @@ def _job(
         given |= set(removed.loc[removed["source"] == "given", "station"])
     free = [name for name in profile.sites.names if name not in given]
     solved = free if settings.static_shift == "solve" else []
-    return Job(sites, edits, profile, mesh, solved, removed is not None)
+    return Job(sites, edits, profile, mesh, solved, removed)
 
 
 def _report(iteration: Iteration) -> None:

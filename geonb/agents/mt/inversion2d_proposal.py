@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from geonb.agents.mt.data_account import corrected_sites, edits_text
 from geonb.display.words import count, duration, length, listing, number, percent
@@ -32,7 +33,11 @@ class Job:
     profile: Profile
     mesh: Mesh
     shifted: list[str]  # the stations whose static shifts are solved for
-    levelled: bool  # whether an earlier step has removed static shift from `sites`
+    removed_shifts: pd.DataFrame | None  # those that an earlier step has taken out of `sites`
+
+    @property
+    def levelled(self) -> bool:
+        return self.removed_shifts is not None
 
     @cached_property
     def corrected(self) -> Sites:

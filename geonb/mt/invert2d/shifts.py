@@ -13,7 +13,7 @@ from geonb.mt.invert2d.profile import Profile
 from geonb.mt.shift_trend import shifts_from_trend
 from geonb.mt.sites import MU_0, Floats
 
-_OWN_COST, _BROAD_COST = 10.0, 30.0  # as contrasts across the side of a square cell
+_OWN_COST, _BROAD_COST = 20.0, 60.0  # as contrasts across the side of a square cell
 _BROAD = 1.5  # station spacings
 
 
@@ -67,8 +67,10 @@ class FreeShifts:
 
 
 def _curves(used: pd.DataFrame) -> Iterator[Curve]:
-    rho = used[used["quantity"] == RHO]
-    for (station, mode), rows in rho.groupby(["station", "component"], sort=False):
-        period, log_rho = rows[["period", "observed"]].to_numpy().T
+    modes = used[used["component"] != "tipper"]
+    for (station, mode), rows in modes.groupby(["station", "component"], sort=False):
+        is_rho = rows["quantity"] == RHO
+        period, log_rho = rows.loc[is_rho, ["period", "observed"]].to_numpy().T
         size = np.sqrt(10**log_rho * 2 * np.pi * MU_0 / period)
-        yield Curve(str(station), str(mode), period, size + 0j, np.full(size.size, np.nan))
+        z = size * np.exp(1j * np.radians(rows.loc[~is_rho, "observed"].to_numpy()))
+        yield Curve(str(station), str(mode), period, z, np.full(size.size, np.nan))
