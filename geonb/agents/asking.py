@@ -16,12 +16,12 @@ from geonb.agents.requests import Reading, read_request, weighty
 from geonb.agents.sources import exists, is_source, resolve_source
 from geonb.agents.wording import WORDING
 from geonb.display.words import listing
-from geonb.errors import GeonbError, SettingsError
+from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
 from geonb.files.documents import Json, read_document, write_document
 from geonb.files.paths import absolute
 from geonb.workflow.agent import BaseAgent, DeclaredAgent, attempt
-from geonb.workflow.declaration import Settings, validate
+from geonb.workflow.declaration import Settings
 from geonb.workflow.folders import replay_folder, workspace
 from geonb.workflow.plan import Plan
 from geonb.workflow.registry import workflows
@@ -217,14 +217,9 @@ def _refusal(workflow: str, stated: Json) -> str | None:
     if workflow not in workflows():
         return None
     model = workflows()[workflow].settings_model()
-    given = {name: value for name, value in stated.items() if name != "dim"}
-    if foreign := sorted(given.keys() - model.model_fields.keys()):
+    if foreign := sorted(stated.keys() - {"dim"} - model.model_fields.keys()):
         title = workflows()[workflow].title
         return f"{title} takes no {listing(foreign)}. Should I leave that out, or do another job?"
-    try:
-        validate(model, given)
-    except SettingsError as error:
-        return f"{error} What should it be?"
     return None
 
 
