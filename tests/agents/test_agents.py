@@ -168,9 +168,11 @@ def test_a_wish_reaches_the_plan(line, wish, workflow, settings):
     assert (plan.workflow, plan.settings) == (workflow, settings)
 
 
-def test_a_value_that_is_understood_but_impossible_fails(line):
-    result = geonb.ask("invert ./line with a 500% floor")
-    assert result.status == "failed" and "error_floor cannot be" in result.error
+def test_a_value_that_is_understood_but_impossible_is_refused_as_in_a_call(line):
+    with pytest.raises(geonb.GeonbError, match="error_floor cannot be"):
+        geonb.invert(line, error_floor=5.0)
+    with pytest.raises(geonb.GeonbError, match="error_floor cannot be"):
+        geonb.ask("invert ./line with a 500% floor")
 
 
 def test_words_that_change_nothing_only_get_a_warning(line):
