@@ -97,7 +97,7 @@ def _read_data(
             frequency = file.positive(file.count(value, "the frequencies"), "the frequencies")
         elif label == "#mtreceivers":
             for index in range(1, file.count(value, "the receivers") + 1):
-                name, words = file.peek(), file.words("the receivers")
+                name, words = file.peek().replace("−", "-"), file.words("the receivers")
                 if len(words) < numbers:
                     raise file.wrong(f"a receiver has {len(words)} values, and needs {numbers}")
                 place = [file.figure(word, "a receiver") for word in words[:3]]

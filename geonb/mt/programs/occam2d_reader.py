@@ -66,7 +66,8 @@ def read_occam2d(
     data_path = file.neighbour(header.get("data file", ""), "data file")
     responses = [p for p in files["response"] if results.iteration_of(p) == iteration]
     responses = [p for p in responses if p.stem == path.stem or p == chosen] or responses
-    response = results.latest(responses, "responses") if responses else None
+    # The program writes the response of iteration 0 before it has computed one.
+    response = results.latest(responses, "responses") if responses and iteration else None
     stations, fit, used = _fit(_read_data(data_path), response, path.parent, target)
     edges, depths, rho, read = _read_model(
         file.neighbour(header.get("model file", ""), "model file"), logs, path
@@ -90,7 +91,10 @@ def read_occam2d(
     )
     stated = figures["misfit value"] if iteration else np.nan
     logs_beside = list(files["log"]) if len(files["log"]) == 1 else []
-    history = results.history_table([row for log in logs_beside for row in _read_log(log)])
+    logged = [row for log in logs_beside for row in _read_log(log)]
+    if logged and logged[-1][0] == iteration - 1:  # no later iteration opened with this misfit
+        logged.append((iteration, stated))
+    history = results.history_table(logged)
     return results.ProgramResults(
         "Occam2D", model, fit, stations, (path, data_path, *used, *read, *logs_beside), iteration,
         stated, target, history,

@@ -160,6 +160,18 @@ def test_occam2d_blocks_are_tied_to_the_stations_by_the_binding_offset():
     assert earlier.model.sample(0, 100) == 1 and np.isnan(earlier.rms)
 
 
+def test_occam2d_history_ends_with_the_last_iteration():
+    (folder("occam2d") / "ITER10.iter").unlink()
+    assert read_results("run").history.to_numpy().tolist() == [[0, 9], [1, 4], [2, 1.581139]]
+
+
+def test_the_uncomputed_response_of_occam2ds_iteration_0_is_not_read():
+    (folder("occam2d") / "ITER00.iter").write_text(ITERATION.format(0, "3.0"))
+    Path("run/RESP10.resp").rename("run/RESP00.resp")
+    run = read_results("run/ITER00.iter")
+    assert run.fit["predicted"].isna().all() and run.model.sample(0, 100) == 1000
+
+
 def test_a_typed_table_puts_a_foreign_run_on_the_map():
     table = folder("occam2d") / "stations.csv"
     assert [f.code for f in read_results("run", "EPSG:32634").findings] == ["unused_crs"]

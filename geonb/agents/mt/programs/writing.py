@@ -96,7 +96,7 @@ class ProfileInputAgent(InputAgent):
             strike=frame.strike,
             frame=f"{strike}{frame.note} y runs {across}, from the first station.",
             controls=controls,
-            doubts=list(Job(sites, edits, profile, mesh, shifted, levelled=False).doubts(settings)),
+            doubts=list(Job(sites, edits, profile, mesh, shifted, None).doubts(settings)),
             remarks=remarks,
         )
 
