@@ -30,7 +30,7 @@ _LOOKS = {
     REAL: (GOOD, "^", "Tipper, real"),
     IMAGINARY: (DOUBTFUL, "v", "Tipper, imaginary"),
 }
-_SHARING = ("te", "tm", REAL, IMAGINARY)
+_SHARING = ("xy", "yx", "te", "tm", REAL, IMAGINARY)
 _LEGEND_HEIGHT = 0.45  # inches
 
 

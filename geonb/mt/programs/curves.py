@@ -31,7 +31,9 @@ def as_curves(fit: pd.DataFrame) -> pd.DataFrame:
     curves = pd.concat([table for table in tables if len(table)] or [fit[:0]])
     curves["used"] &= curves["observed"].notna()
     curves["order"] = curves["component"].map([*_SIGNS, "tipper"].index)
-    return curves.sort_values(["period", "order"], ignore_index=True).drop(columns="order")
+    curves["second"] = curves["quantity"].isin([PHASE, IMAGINARY])
+    curves = curves.sort_values(["period", "order", "second"], ignore_index=True)
+    return curves.drop(columns=["order", "second"])
 
 
 def _from_impedances(rows: pd.DataFrame) -> list[pd.DataFrame]:

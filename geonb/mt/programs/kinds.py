@@ -29,6 +29,7 @@ SIGNS = {
     ("MARE2DEM", "data"): _FORMAT + "emdata",
     ("MARE2DEM", "response"): _FORMAT + "emresp",
     ("MARE2DEM", "poly"): r"\A(?:\s*#.*\n)*\s*\d+[ \t]+2[ \t]+\d+[ \t]+[01][ \t]*$",
+    ("MARE2DEM", "log"): _FORMAT + r"occamlog\.2012",
     ("MARE2DEM", "settings"): r"^\s*tolerance \(%\)\s*:",
 }
 

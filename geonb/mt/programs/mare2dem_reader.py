@@ -1,5 +1,6 @@
 """Reading the MT part of a run of MARE2DEM (Key 2016)."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -74,10 +75,23 @@ def read_mare2dem(
         )  # fmt: skip
         used += [path, poly]
     stated = np.nan if any(f.code == "unread_data" for f in findings) else figures["model misfit"]
+    logs = [log for log in files["log"] if log.stem == Path((path or source).stem).stem]
+    history = results.history_table([row for log in logs for row in _read_log(log)])
     return results.ProgramResults(
-        "MARE2DEM", model, fit, stations, (source, *used), iteration, stated,
-        figures["target misfit"], findings=tuple(findings),
+        "MARE2DEM", model, fit, stations, (source, *used, *logs), iteration, stated,
+        figures["target misfit"], history, tuple(findings),
     )  # fmt: skip
+
+
+def _read_log(path: Path) -> list[tuple[int, float]]:
+    file, rows, iteration = FortranFile(path), [], 0
+    while not file.ended:
+        text = file.text("")
+        if found := re.match(r"\*\* Iteration +(\d+)", text):
+            iteration = int(found[1])
+        elif found := re.match(r"Model Misfit: *(\S+)", text):
+            rows.append((iteration, file.figure(found[1], "the RMS")))
+    return rows
 
 
 def _read_data(

@@ -246,13 +246,32 @@ def test_mare2dem_regions_are_found_by_their_seeds():
     assert_array_equal(model.sample([50, 350, 50, 50], [150, 400, 50, -10]), [5, 100, 100, np.nan])
 
 
+def test_mare2dem_history_comes_from_the_log_of_the_same_run():
+    step = "** Iteration {} **\n Target Misfit: 2\n Model Misfit: {}\n"
+    log = "Format: OccamLog.2012.0\n" + step * 2
+    (folder("mare2dem") / "a.logfile").write_text(log.format(2, 4.5, 3, 1.581))
+    Path("run/b.logfile").write_text(log.format(2, 9, 3, 8))
+    assert read_results("run").history.to_numpy().tolist() == [[2, 4.5], [3, 1.581]]
+
+
+def test_polygons_are_exported_without_their_air():
+    read_results(folder("mare2dem")).model.save("m.csv")
+    table = pd.read_csv("m.csv")
+    # The triangle's corners lie at distances and elevations (0, 0), (400, 0) and (0, -400).
+    along, down = table["distance"], -table["elevation"]
+
+    assert table["elevation"].max() == pytest.approx(100, abs=0.2)
+    inside = (along > 0) & (down > 0) & (along + down < 400)
+    assert inside.any() and table["resistivity"].tolist() == np.where(inside, 5, 100).tolist()
+
+
 def test_impedances_and_linear_resistivities_are_drawn_as_curves():
     curves = as_curves(read_results(folder("modem")).fit).query("component == 'yx'")
     assert_allclose(curves["observed"], [np.log10(0.2 * 2500 / 3), 53.1301], rtol=1e-5)
     assert_allclose(curves["error"], [0.08 / np.log(10), np.degrees(0.04)])
 
     Path("run").rename("other")
-    linear = as_curves(read_results(folder("occam2d")).fit).query("station == 'east'").iloc[-1]
+    linear = as_curves(read_results(folder("occam2d")).fit).query("station == 'east'").iloc[0]
     assert_allclose(list(linear[["observed", "predicted", "error"]]), [2, 2.07918, 0.0434294], 1e-5)
 
 
