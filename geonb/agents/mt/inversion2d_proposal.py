@@ -127,16 +127,14 @@ def _line_text(profile: Profile) -> str:
     line, frame = profile.line, profile.frame
     if line.azimuth is None:
         return f"{length(np.ptp(line.distance))} long, taking the stations' numbers as metres."
-    text = (
-        f"{length(np.ptp(line.distance))} from {' to '.join(line.ends)}, at azimuth "
-        f"{line.azimuth:.0f}°, with stations up to {length(np.abs(line.offset).max())} off it."
-    )
-    if abs(frame.obliquity) < 1:
-        return text
-    return (
-        f"{text} It is {abs(frame.obliquity):.0f}° from the normal to strike, so it spans "
-        f"{length(np.ptp(profile.position))} across strike."
-    )
+    span, across = length(np.ptp(line.distance)), length(np.ptp(profile.position))
+    text = f"{span} from {' to '.join(line.ends)}, at azimuth {line.azimuth:.0f}°"
+    if (offset := np.abs(line.offset).max()) >= 1:
+        text += f", with stations up to {length(offset)} off it"
+    if abs(frame.obliquity) >= 1:
+        text += f". It is {abs(frame.obliquity):.0f}° from the normal to strike"
+        text += f", so it spans {across} across strike" * (across != span)
+    return f"{text}."
 
 
 def _errors_text(profile: Profile, settings: Any) -> str:

@@ -36,13 +36,16 @@ class Elements:
 class System:
     """The equations for coefficients `a` and `b`, (columns, layers), at several periods.
 
-    With `fixed_top`, the top row of nodes has given values, and otherwise a given flux.
+    They may cover only the upper layers. With `fixed_top`, the top row of nodes has given values,
+    and otherwise a given flux.
     """
 
     def __init__(
         self, elements: Elements, a: Floats, b: Floats, period: Floats, fixed_top: bool
     ) -> None:
-        self.stiffness, self.mass = elements.stiffness * a, elements.mass * b
+        layers = a.shape[1]
+        self.stiffness = elements.stiffness[..., :layers] * a
+        self.mass = elements.mass[..., :layers] * b
         self.i_omega_mu = 2j * np.pi * MU_0 / period
         # What each half of a cell's base loses to the half-space below: (columns, periods).
         self.base = np.outer(

@@ -15,14 +15,15 @@ from geonb.mt.forward2d.modes import (
     TransverseMagnetic,
     air_layers,
 )
-from geonb.mt.sites import Complex, Floats
+from geonb.mt.sites import MU_0, Complex, Floats
 
 COMPONENTS = ("te", "tm", "tipper")
 PER_DECADE = 5  # MT responses are so smooth in period that a cubic through these errs by 0.1%
 STENCIL = 4
 KEPT_FACTOR_BYTES = 400e6  # beyond this, a Jacobian factorises again
 TASK_BYTES = 40e6
-_MOST_TASK_PERIODS = 6
+_MOST_TASK_PERIODS = 4
+_FADED = 5.0  # skin depths; what lies deeper changes an impedance by under 0.01%
 _DOUBLE_JACOBIAN_BYTES = 250e6  # a larger one is held in single precision
 
 Mode = TransverseElectric | TransverseMagnetic
@@ -87,7 +88,7 @@ class Simulation:
     def jacobian(self, resistivity: Floats) -> NDArray[np.floating[Any]]:
         """∂response / ∂ln ρ, as (components, periods, stations, real or imaginary, cells)."""
         shape = (*self.shape, 2, *resistivity.shape)
-        matrix = np.empty(shape, dtype=jacobian_type(np.prod(shape, dtype=float)))
+        matrix = np.zeros(shape, dtype=jacobian_type(np.prod(shape, dtype=float)))
 
         def fill(task: int) -> None:
             fields = self._fields(task)
@@ -97,7 +98,8 @@ class Simulation:
                 ):
                     # Subnormal numbers would slow every later product many times over.
                     block += 1e-20 + 1e-20j
-                    matrix[row, index, :, 0], matrix[row, index, :, 1] = block.real, block.imag
+                    reached = matrix[row, index, :, :, : block.shape[1]]
+                    reached[:, 0], reached[:, 1] = block.real, block.imag
 
         self._for_each_task(fill, resistivity)
         return matrix.reshape(*self.shape, 2, -1)
@@ -113,10 +115,17 @@ class Simulation:
 
     def _fields(self, task: int) -> Mode:
         mode, chunk = self._tasks[task]
-        fields = self._solved.get(task) or mode(self.geometry, self._model, self.period[chunk])
+        period = self.period[chunk]
+        fields = self._solved.get(task) or mode(self.geometry, self._reached(period.max()), period)
         if self._keeps:
             self._solved[task] = fields
         return fields
+
+    def _reached(self, period: float) -> Floats:
+        """The model's layers down to where the field has faded, even at their most resistive."""
+        skin = np.sqrt(self._model.max(axis=1) * period / (np.pi * MU_0))
+        fading = np.cumsum(np.diff(self.geometry.mesh.depths) / skin)
+        return self._model[: max(int(fading.searchsorted(_FADED)) + 1, 3)]
 
     def _rows(self, fields: Mode) -> list[tuple[int, str]]:
         return [(row, name) for row, name in enumerate(self.components) if name in fields.values]

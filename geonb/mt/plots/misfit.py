@@ -58,8 +58,10 @@ def _rms(ax: Axes, stations: pd.DataFrame) -> None:
     highest, size = np.nanmax(rms, initial=target), float(np.clip(300 / rms.size, 2.5, 6))
     ax.axhline(target, color=INK, lw=0.8, dashes=(4, 2), label=f"Target {target:g}")
     ax.vlines(place, 0, np.nan_to_num(rms), color=UNUSED, lw=size / 4)
+    # A section is fitted as a whole, so its stations may lie somewhat above the target.
+    near = "Fitted, or nearly" if (rms[fitted] > target).any() else "Fitted"
     kinds = (
-        ("Fitted", fitted, "o", GOOD, GOOD),
+        (near, fitted, "o", GOOD, GOOD),
         ("Not fitted", ~fitted & np.isfinite(rms), "o", DOUBTFUL, "white"),
         ("No model", np.isnan(rms), "x", MUTED, MUTED),
     )
