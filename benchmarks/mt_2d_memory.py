@@ -36,7 +36,7 @@ def main() -> int:
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
     print(
         f"{len(result['fit']):,} data, {result['mesh'].size:,} cells: RMS {result['rms']:.2f} in "
-        f"{result.elapsed_seconds:.0f} s, with a peak of {peak:.2f} GB (at most {LIMIT_GB} required)"
+        f"{result.elapsed_seconds:.0f} s, peak {peak:.2f} GB (at most {LIMIT_GB} required)"
     )
     return 0 if peak <= LIMIT_GB and result["mesh"].size >= LEAST_CELLS else 1
 

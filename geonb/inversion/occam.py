@@ -26,6 +26,7 @@ from geonb.inversion.subspace import Subspaces
 
 _AIM = 0.997  # of the target RMS, so that the iterations land below the target and not on it
 _CLOSE = 0.99  # an RMS from this share of the target up to the target has arrived
+_LOWEST_AIM = 0.95  # of the target
 _REMAINDER = 0.1  # share of the removable misfit that one iteration leaves for the next
 _LEAST_WEIGHT = 0.01  # times χ², so that data which cannot be fitted cannot force roughness
 _MOST_WEIGHT = 1e6  # times the step's balance: the model is then as smooth as it can be
@@ -130,10 +131,10 @@ class _Search:
 
     def approach(self, target: float) -> Stop:
         """Iterate towards the smoothest model at `target`."""
-        stalls = 0
+        stalls, aim = 0, target
         while len(self.states) <= self.max_iterations:
             old, step = self.states[-1], self._linearise()
-            weight, flat = _choose_weight(step, old.rms**2, (_AIM * target) ** 2)
+            weight, flat = _choose_weight(step, old.rms**2, (_AIM * aim) ** 2)
             new = self._advance(step, weight)
             if new is None:
                 if self.least_rms > target:
@@ -143,14 +144,18 @@ class _Search:
                 if flat and np.abs(new.model - old.model).max() < self.settled:
                     return "smoothest"
                 steady = abs(new.roughness - old.roughness) <= self.settled * old.roughness
-                if steady and new.rms >= _CLOSE * target:
+                if steady and new.rms >= _CLOSE * aim:
                     return "target"
             # Slow progress is still progress when a few more such steps would arrive.
             gain = old.rms - new.rms
             stalled = gain < self.stall * old.rms and 5 * gain < new.rms - target
             stalls = stalls + 1 if stalled else 0
             if stalls >= 2 and self.least_rms > target:
-                return "out_of_reach"
+                # Steps that promise the target, and keep landing just above it, must aim lower.
+                promised = step.chi2(np.array([weight]))[0] <= aim**2
+                aim *= _AIM * target / new.rms
+                if not promised or aim < _LOWEST_AIM * target:
+                    return "out_of_reach"
         return "iteration_limit"
 
     def settle(self, weight: float) -> Stop:

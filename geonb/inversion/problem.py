@@ -69,11 +69,11 @@ def scaled(jacobian: Any, rows: Floats | float, columns: Floats | float = 1.0) -
     from scipy.sparse import diags_array
     from scipy.sparse.linalg import aslinearoperator
 
-    left, right = (
-        aslinearoperator(diags_array(factors * np.ones(size)))
-        for factors, size in zip((rows, columns), jacobian.shape, strict=True)
-    )
-    return left @ jacobian @ right
+    if np.any(rows != 1):
+        jacobian = aslinearoperator(diags_array(rows * np.ones(jacobian.shape[0]))) @ jacobian
+    if np.any(columns != 1):
+        jacobian = jacobian @ aslinearoperator(diags_array(columns * np.ones(jacobian.shape[1])))
+    return jacobian
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """One linearised problem, solved for every smoothing weight from one decomposition."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy.linalg import LinAlgError, eigh
 
@@ -14,7 +16,7 @@ class ModelSpaceStep:
     step alone, so it changes the path to a minimum but not the minimum. One basis makes JᵀJ
     and B both diagonal, after which each weight costs one division per parameter.
 
-    Given a `subspace`, the arguments are in the coordinates of its orthonormal columns.
+    The arguments may be in the coordinates of a subspace, which `expand` turns into a model.
     """
 
     def __init__(
@@ -23,9 +25,9 @@ class ModelSpaceStep:
         residual: Floats,
         penalty: Floats,
         model: Floats,
-        subspace: Floats | None = None,
+        expand: Callable[[Floats], Floats] = np.asarray,
     ) -> None:
-        self._subspace = subspace
+        self._expand = expand
         normal = jacobian.T @ jacobian
         # The weight at which data and roughness pull about equally.
         self.balance = float(np.trace(normal) / np.trace(penalty))
@@ -52,8 +54,7 @@ class ModelSpaceStep:
 
     def change(self, weight: float, damping: float) -> Floats:
         """What to add to the model."""
-        change = self._basis @ self._amounts(weight, damping)
-        return change if self._subspace is None else self._subspace @ change
+        return self._expand(self._basis @ self._amounts(weight, damping))
 
     def gain(self, weight: float, damping: float, length: float) -> float:
         """The fall in the objective that the linearisation promises for `length` × `change`."""

@@ -4,18 +4,18 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import lu, qr
-from scipy.sparse import csr_array, eye_array
-from scipy.sparse.linalg import splu
+from scipy.linalg import cholesky, lu, solve_triangular
+from scipy.sparse import csr_array
 
 from geonb.inversion.problem import Floats
 from geonb.inversion.step import ModelSpaceStep
+from geonb.inversion.whitening import Whitening
 
 if TYPE_CHECKING:
     from geonb.inversion.problem import Operator
 
 _LEAST_SIZE, _DATA_PER_DIRECTION = 500, 6
-_SHIFT = 1e-8  # of the mean diagonal, so that models without roughness can be solved for
+_RIDGE = 1e-11  # shortens directions that nearly repeat others, where dropping them would jump
 
 
 def subspace_size(data: int, parameters: int) -> int:
@@ -33,28 +33,51 @@ class Subspaces:
     """
 
     def __init__(self, roughness: "Floats | csr_array", data: int) -> None:
-        self._roughness = csr_array(roughness)
-        self._penalty = (self._roughness.T @ self._roughness).tocsr()
-        parameters = self._penalty.shape[0]
-        shift = _SHIFT * self._penalty.diagonal().mean() * eye_array(parameters)
-        self._smooth = splu((self._penalty + shift).tocsc(), "MMD_AT_PLUS_A", 0.0).solve
-        self._size = subspace_size(data, parameters)
+        self._white = Whitening(roughness)
+        pinned = float(self._white.pin @ self._white.pin)
+        self._level, self._level_roughness = self._white.pin / np.sqrt(pinned), max(1 - pinned, 0)
+        self._level_model = self._white.models(self._level)
+        self._size = subspace_size(data, self._level.size)
 
     @cached_property
     def _probes(self) -> Floats:
         """Models with covariance B⁻¹. A bit generator's raw stream is the same in every NumPy."""
-        bits = np.random.PCG64(0).random_raw((self._roughness.shape[0], self._size))
-        return np.asarray(self._smooth(self._roughness.T @ ((bits >> 63) - 0.5)))
+        bits = np.random.PCG64(0).random_raw((self._level.size, self._size))
+        return self._white.models((bits >> 63) - 0.5)
 
     def step(self, jacobian: "Operator", residual: Floats, model: Floats) -> ModelSpaceStep:
-        """The steps from `model`. The Jacobian and the residual are divided by the errors."""
-        if self._size == residual.size:
+        """The steps from `model`. The Jacobian and the residual are divided by the errors.
+
+        The first coordinate is the smoothest model's, and the others each have unit roughness.
+        """
+        white, level, exact = self._white, self._level, self._size == residual.size
+        by_level, own = jacobian @ self._level_model, white.of_model(model)
+        if exact:
             seen = np.eye(residual.size)
         else:
             seen = lu(jacobian @ self._probes, permute_l=True, check_finite=False)[0]
-            seen = np.column_stack([residual, jacobian @ model, seen])
-        directions = np.column_stack([model, np.ones(model.size), self._smooth(jacobian.T @ seen)])
+            seen = np.column_stack([residual, by_level, jacobian @ model, seen])
+        directions = np.column_stack([own, white.of_gradients(jacobian.T @ seen)])
         del seen
-        basis = qr(directions, overwrite_a=True, mode="economic", check_finite=False)[0]
-        penalty = basis.T @ (self._penalty @ basis)
-        return ModelSpaceStep(jacobian @ basis, residual, penalty, model @ basis, basis)
+        directions -= np.outer(level, level @ directions)
+        overlap = directions.T @ directions
+        mixing = _orthonormaliser(overlap)
+        if exact:
+            sensitivity = overlap[1:] @ mixing
+        else:
+            sensitivity = jacobian @ white.models(directions @ mixing)
+        return ModelSpaceStep(
+            np.column_stack([by_level, sensitivity]),
+            residual,
+            np.diag(np.append(self._level_roughness, np.ones(len(mixing)))),
+            np.append(level @ own, overlap[0] @ mixing),
+            lambda at: white.models(at[0] * level + directions @ (mixing @ at[1:])),
+        )
+
+
+def _orthonormaliser(overlap: Floats) -> Floats:
+    """The mixtures of vectors with these inner products that are orthonormal, or shorter."""
+    scale = 1 / np.sqrt(np.maximum(overlap.diagonal(), 1e-12))
+    ridge = _RIDGE * np.eye(scale.size)
+    upper = cholesky(scale[:, None] * overlap * scale + ridge, check_finite=False)
+    return np.asarray(solve_triangular(upper, np.diag(scale), trans="T", check_finite=False).T)

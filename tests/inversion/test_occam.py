@@ -72,12 +72,14 @@ def test_sparse_roughness_gives_the_same_model():
     assert_allclose(sparse.model, solve(linear(), START).model, atol=1e-9)
 
 
-@pytest.mark.parametrize("directions", [500, 12])
-def test_a_jacobian_known_only_by_its_products_gives_the_same_model(monkeypatch, directions):
+@pytest.mark.parametrize(("count", "directions", "near"), [(20, 500, 1e-6), (60, 12, 0.01)])
+def test_a_jacobian_known_by_its_products_gives_the_same_model(
+    monkeypatch, count, directions, near
+):
     monkeypatch.setattr("geonb.inversion.subspace._LEAST_SIZE", directions)
-    problem = linear()
+    problem = linear(count)
     operator = replace(problem, jacobian=lambda m: aslinearoperator(problem.jacobian(m)))
-    assert_allclose(solve(operator, START, weight=30.0).model, direct(problem, 30.0)[0], atol=0.01)
+    assert_allclose(solve(operator, START, weight=30.0).model, direct(problem, 30.0)[0], atol=near)
 
 
 def test_bounds_agree_with_bounded_least_squares():

@@ -86,8 +86,8 @@ def open_faults(
                 if row.origin == "qc:misplaced_station" and row.target not in inverted
             ),
         ],
-        "Write each station's position as LAT and LONG under >HEAD": [
-            f"There is no position for {listing(unplaced)}, so distances are unknown"
+        "Give a table as positions, or the crs of the station file": [
+            f"There is no position for {listing(unplaced)}, so the model cannot be mapped"
         ]
         * (len(inverted) > 1 and not set(unplaced).isdisjoint(inverted)),
         "Distrust the deep resistor that they make, accept QC's rejections, or give transmitter": [

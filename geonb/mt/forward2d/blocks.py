@@ -32,9 +32,9 @@ class BlockFactors:
             flat[:, n :: n + 1] += beside[column]
             self._inverses[column] = np.linalg.inv(block)
 
-    def solve(self, sources: Complex, periods: slice = slice(None)) -> Complex:
+    def solve(self, sources: Complex) -> Complex:
         """The solutions for `sources`, (columns, periods, n, any), which are overwritten."""
-        inverses = self._inverses[:, periods]
+        inverses = self._inverses
         for column, inverse in enumerate(inverses):
             if column:
                 sources[column] -= _times(self._coupling[column - 1].T, sources[column - 1])

@@ -54,36 +54,32 @@ class System:
         self.first = int(fixed_top)
         self._factors = self._factorise()
 
-    def solve(self, top: Complex, periods: slice = slice(None)) -> Complex:
+    def solve(self, top: Complex) -> Complex:
         """Fields, (nodes along, periods, nodes down, any), for `top`, (nodes along, periods, any).
 
         `top` holds the top row's values, or the flux into each of its nodes.
         """
-        return self.solve_from({0: top}, periods)
+        return self.solve_from({0: top})
 
-    def solve_from(self, rows: dict[int, Complex], periods: slice) -> Complex:
+    def solve_from(self, rows: dict[int, Complex]) -> Complex:
         """Like `solve`, with sources on any rows of nodes."""
         along, count, sources = next(iter(rows.values())).shape
         field = np.zeros((along, count, self.mass.shape[-1] + 1, sources), dtype=complex)
         for row, values in rows.items():
             field[:, :, row] = values
         if self.first:
-            field[:, :, 1] = -self.through_layer(field, 0, 1, periods)
-        self._factors.solve(field[:, :, self.first :], periods)
+            field[:, :, 1] = -self.through_layer(field, 0, 1)
+        self._factors.solve(field[:, :, self.first :])
         return field
 
-    def through_layer(
-        self, field: Complex, layer: int, level: int, periods: slice = slice(None)
-    ) -> Complex:
+    def through_layer(self, field: Complex, layer: int, level: int) -> Complex:
         """What one layer's cells add to the equations of the nodes at its top (0) or base (1)."""
         total = np.zeros_like(field[:, :, 0])
         columns = len(field) - 1
         for side in (0, 1):
             for index, (other_side, other_level) in enumerate(_CORNERS):
                 at = (2 * side + level, index, slice(None), layer)
-                entry = self.stiffness[at][:, None] + np.outer(
-                    self.mass[at], self.i_omega_mu[periods]
-                )
+                entry = self.stiffness[at][:, None] + np.outer(self.mass[at], self.i_omega_mu)
                 values = field[other_side : other_side + columns, :, layer + other_level]
                 total[side : side + columns] += entry[..., None] * values
         return total

@@ -79,15 +79,14 @@ class TransverseElectric:
     def derivatives(self, component: str) -> Iterator[Complex]:
         """At each period, the derivatives of `values` by ln ρ, (stations, layers, columns)."""
         geometry, air = self.geometry, self.geometry.air
-        by_y, by_z = geometry.gradients.swapaxes(2, 3)
-        for index, (e, dz) in enumerate(zip(self._e, self._by_z, strict=True)):
-            if component == "te":
-                sources = -by_z / dz
-                sources[1] += geometry.at_stations.T / e
-            else:
-                sources = -(by_y + self.values["tipper"][index] * by_z) / dz
-            rows = {air - 1 + row: sources[row][:, None] for row in (0, 1)}
-            adjoint = self._system.solve_from(rows, slice(index, index + 1))[:, 0]
+        by_y, by_z = geometry.gradients.swapaxes(2, 3)[:, :, :, None]
+        if component == "te":
+            sources = -by_z / self._by_z
+            sources[1] += geometry.at_stations.T[:, None] / self._e
+        else:
+            sources = -(by_y + self.values["tipper"] * by_z) / self._by_z
+        adjoints = self._system.solve_from({air - 1: sources[0], air: sources[1]})
+        for index, adjoint in enumerate(adjoints.swapaxes(0, 1)):
             # ρ is 1 / b, which cancels the adjoint's minus sign.
             yield self._system.by_cell(adjoint, self._field[:, index], index, False, air).T
 
@@ -105,9 +104,9 @@ class TransverseMagnetic:
 
     def derivatives(self, component: str) -> Iterator[Complex]:
         """At each period, the derivatives of `values` by ln ρ, (stations, layers, columns)."""
-        for index, z in enumerate(self._z):
-            adjoint = self._system.solve((self._reading.T / z)[:, None], slice(index, index + 1))
-            yield self._system.by_cell(adjoint[:, 0], self._field[:, index], index, True, 0).T
+        adjoints = self._system.solve(self._reading.T[:, None] / self._z)
+        for index, adjoint in enumerate(adjoints.swapaxes(0, 1)):
+            yield self._system.by_cell(adjoint, self._field[:, index], index, True, 0).T
 
 
 def _around_nodes(halves: Floats) -> Floats:

@@ -64,7 +64,8 @@ class Simulation:
         self.shape = (len(self.components), self.period.size, np.size(stations))
         modes: list[type[Mode]] = [TransverseElectric] * (self.components != ["tm"])
         modes += [TransverseMagnetic] * ("tm" in self.components)
-        size = int(np.clip(TASK_BYTES // factor_bytes(mesh), 1, _MOST_TASK_PERIODS))
+        each = factor_bytes(mesh) + 16.0 * mesh.size * self.shape[2]  # with its adjoint fields
+        size = int(np.clip(TASK_BYTES // each, 1, _MOST_TASK_PERIODS))
         chunks = np.array_split(np.arange(self.period.size), -(-self.period.size // size))
         self._tasks = [(mode, chunk) for mode in modes for chunk in chunks]
         self._keeps = len(modes) * self.period.size * factor_bytes(mesh) <= KEPT_FACTOR_BYTES

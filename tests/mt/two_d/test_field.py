@@ -20,6 +20,13 @@ def test_pb_line_fits_with_nearly_all_its_data(field_data):
     assert result["rms"] <= 1 and result["fine_rms"] <= 1.05
 
 
+def test_a_target_that_steps_keep_just_missing_is_reached(field_data):
+    sites = geonb.read(field_data / "mt/profiles/pb_line")
+    sparse = geonb.Sites(tuple(site.at(np.arange(43) % 7 == 0) for site in sites))
+    options = {"static_shift": "none", "topography": "flat", "exclude_steps": "qc,report"}
+    assert geonb.invert(sparse, target_rms=0.828, approve=True, **options)["rms"] <= 0.828
+
+
 @pytest.mark.parametrize("name", ["profiles/willy_L18PLT", "profiles/kap03", "zonge/K1.AVG"])
 def test_a_line_that_is_not_fitted_says_why(field_data, name):
     result = geonb.invert(field_data / "mt" / name, approve=True)
