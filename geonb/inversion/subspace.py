@@ -14,13 +14,13 @@ from geonb.inversion.whitening import Whitening
 if TYPE_CHECKING:
     from geonb.inversion.problem import Operator
 
-_LEAST_SIZE, _DATA_PER_DIRECTION = 500, 6
+_LEAST_SIZE, _MOST_SIZE, _DATA_PER_DIRECTION = 500, 1500, 6
 _RIDGE = 1e-11  # shortens directions that nearly repeat others, where dropping them would jump
 
 
 def subspace_size(data: int, parameters: int) -> int:
     """How many directions a step explores. Smooth kernels resolve far fewer than their data."""
-    return min(data, parameters, max(_LEAST_SIZE, data // _DATA_PER_DIRECTION))
+    return min(data, parameters, _MOST_SIZE, max(_LEAST_SIZE, data // _DATA_PER_DIRECTION))
 
 
 class Subspaces:

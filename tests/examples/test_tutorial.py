@@ -1,4 +1,4 @@
-"""The tutorial's stored outputs. `python docs/make_tutorial.py` renews them."""
+"""The tutorials' stored outputs. `python docs/make_tutorial.py` renews them."""
 
 import json
 import re
@@ -12,13 +12,18 @@ import pytest
 from geonb.workflow.numbers import compare_numbers
 from geonb.workflow.record import MIME_TYPE
 
-TUTORIAL = Path(__file__).parents[2] / "notebooks/mt_1d.ipynb"
+SHELF = Path(__file__).parents[2] / "notebooks"
 STALE = "The tutorial's outputs are out of date. Run: python docs/make_tutorial.py"
 
 
-@pytest.fixture(scope="module")
-def stored():
-    return nbformat.read(TUTORIAL, as_version=4)
+@pytest.fixture(params=["mt_1d", "mt_2d"])
+def name(request):
+    return request.param
+
+
+@pytest.fixture
+def stored(name):
+    return nbformat.read(SHELF / f"{name}.ipynb", as_version=4)
 
 
 def outputs(notebook):
@@ -29,32 +34,42 @@ def cards(notebook):
     return [output.data for output in outputs(notebook) if MIME_TYPE in output.get("data", ())]
 
 
-def test_the_demo_reports_the_numbers_that_the_tutorial_stores(stored):
-    done = subprocess.run([sys.executable, "-m", "geonb", "demo"], capture_output=True, text=True)
+@pytest.mark.parametrize(
+    ("name", "options", "verdict", "count"),
+    [
+        ("mt_1d", [], "12 of 12 stations fit", 3),
+        pytest.param("mt_2d", ["--tutorial", "mt_2d"], "2D inversion", 2, marks=pytest.mark.slow),
+    ],
+)
+def test_the_demo_reports_the_numbers_that_are_stored(stored, name, options, verdict, count):
+    command = [sys.executable, "-m", "geonb", "demo", *options]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     page = Path(done.stdout.splitlines()[-1]).read_text(encoding="utf-8")
-    assert "12 of 12 stations fit" in page and "Approved in advance" in page and "synthetic" in page
+    assert verdict in page and "Approved in advance" in page and "synthetic" in page
 
-    fresh = nbformat.read("geonb_demo/mt_1d.ipynb", as_version=4)
-    assert len(cards(fresh)) == len(cards(stored)) == 3, STALE
+    fresh = nbformat.read(f"geonb_demo/{name}.ipynb", as_version=4)
+    assert len(cards(fresh)) == len(cards(stored)) == count, STALE
     for before, after in zip(cards(stored), cards(fresh), strict=True):
         old, new = before[MIME_TYPE], after[MIME_TYPE]
         assert new["steps"] != old["steps"], "the demo must not pass on the stored outputs"
         comparison = compare_numbers(old["numbers"], new["numbers"])
         assert comparison.compared > 100 and comparison.drift == [], STALE
-        for name in ("digest", "status", "summary", "key_numbers"):
-            assert old[name] == new[name], STALE
+        for key in ("digest", "status", "summary", "key_numbers"):
+            assert old[key] == new[key], STALE
 
 
-def test_it_shows_finished_cards_and_the_section_before_it_is_run(stored):
-    assert all(cell.outputs for cell in stored.cells[2:] if cell.cell_type == "code")
+def test_it_shows_finished_cards_and_the_section_before_it_is_run(stored, name):
+    code = [cell for cell in stored.cells if cell.cell_type == "code"]
+    assert all(cell.execution_count for cell in code)
+    assert all(cell.outputs for cell in code[1:] if ".save(" not in cell.source)
     assert {card[MIME_TYPE]["state"] for card in cards(stored)} == {"finished"}
     (inversion,) = [card for card in cards(stored) if card[MIME_TYPE]["decisions"]]
     section = inversion[MIME_TYPE]["figures"][0]
     unfolded = inversion["text/html"].partition("<details")[0]
     assert section["name"] == "section" and section["title"] in unfolded
     assert "data:image/png" in unfolded
-    assert TUTORIAL.stat().st_size < 1_500_000
+    assert (SHELF / f"{name}.ipynb").stat().st_size < 1_500_000
 
 
 def test_it_holds_nothing_of_the_machine_that_ran_it(stored):

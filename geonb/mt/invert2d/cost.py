@@ -34,11 +34,12 @@ def cost_of(profile: Profile, mesh: Mesh, max_iterations: int) -> Cost:
     entries = 2.0 * curves * stations * mesh.size
     width = jacobian_type(entries)().itemsize
     directions, factors = subspace_size(data, mesh.size), factor_bytes(mesh)
+    kept = periods * min(len(profile.components), 2) * factors
     memory = (
         _PROGRAM_BYTES
         + width * entries
         + 8 * directions * (5 * mesh.size + 3 * data + 5 * directions)
-        + min(curves * factors, KEPT_FACTOR_BYTES)
+        + (kept if kept <= KEPT_FACTOR_BYTES else 0)
         + threads * (max(factors, TASK_BYTES) + 90.0 * stations * mesh.size)
     )
     eliminating = curves * factors * (3 * mesh.shape[0] + 2 * stations)
