@@ -14,6 +14,7 @@ import pandas as pd
 import geonb
 from geonb.earth.blocks import read_blocks
 from geonb.mt.rotation import rotate_site
+from geonb.mt.sites import Site, Sites
 from geonb.mt.synthetic import invented_layout, section_soundings, with_noise
 
 STRIKE, NOISE, STATIONS, SEEDS = 30.0, 0.03, 14, range(3)
@@ -30,12 +31,12 @@ CASES = {
 }
 
 
-def shifted(site: geonb.Site, te: float, tm: float) -> geonb.Site:
+def shifted(site: Site, te: float, tm: float) -> Site:
     turned = rotate_site(site, STRIKE)
     return rotate_site(replace(turned, z=turned.z * np.sqrt([[te], [tm]])), 0.0)
 
 
-def trial(clean: geonb.Sites, count: int, seed: int) -> dict[str, float]:
+def trial(clean: Sites, count: int, seed: int) -> dict[str, float]:
     stream = random.Random(seed)
     planted = {
         (name, mode): 2.5 ** stream.uniform(-1, 1)
@@ -46,7 +47,7 @@ def trial(clean: geonb.Sites, count: int, seed: int) -> dict[str, float]:
         shifted(site, *(planted.get((site.name, mode), 1) for mode in ("te", "tm")))
         for site in clean
     ]
-    noisy = geonb.Sites(tuple(with_noise(site, NOISE, stream) for site in sites))
+    noisy = Sites(tuple(with_noise(site, NOISE, stream) for site in sites))
     result = geonb.invert(noisy, error_floor=NOISE, exclude_steps="report", approve=True)
     solved = result["shifts"].set_index(["station", "component"])["factor"]
     miss = np.log(solved / [planted.get(key, 1) for key in solved.index])

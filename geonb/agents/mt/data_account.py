@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from geonb.display.words import count, listing, number
-from geonb.earth.edits import SELECTIONS, Edits, read_edits
+from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
 from geonb.mt.editing import apply_edits
 from geonb.mt.qc import check_survey
 from geonb.mt.qc.conventions import implausible_levels
@@ -49,7 +50,12 @@ def edits_text(corrected: Sites, edits: Edits, settings: Any, proposed: Edits | 
             f"{count(len(shifts), 'static shift')} removed, of {number(min(factors))} to "
             f"{number(max(factors))} in resistivity."
         )
-    lines += [f"Correction: {edits.describe(row)}. {row.reason}".strip() for row in corrections]
+    alike: dict[Edit, list[str]] = {}
+    for row in corrections:
+        alike.setdefault(replace(row, target=""), []).append(row.target)
+    for row, names in alike.items():
+        described = edits.describe(replace(row, target=", ".join(names)))
+        lines.append(f"Correction: {described}. {row.reason}".strip())
     return "\n".join(lines) or "None: every datum is used as read."
 
 

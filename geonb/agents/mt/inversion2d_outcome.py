@@ -7,7 +7,7 @@ import numpy as np
 from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion2d_proposal import Job
 from geonb.agents.pages import paged
-from geonb.display.words import count, length, listing, percent
+from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.section_plot import section_figure
 from geonb.inversion.problem import STOPS
 from geonb.mt.invert2d.diagnosis import causes
@@ -135,7 +135,7 @@ def _remarks(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
         low, high = inversion.shifts["factor"].agg(["min", "max"])
         told = (
             f"The {'remaining' if job.levelled else 'solved'} static shifts run from "
-            f"{low:.2f} to {high:.2f}. Their common level is unresolved: a shift s "
+            f"{number(low, 2)} to {number(high, 2)}. Their common level is unresolved: a shift s "
             "that neighbours share would scale resistivities by s and depths by √s"
         )
         found.append(Notice(told, "To fix it, give shift_factors from TEM at a few stations"))

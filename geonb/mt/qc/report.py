@@ -13,8 +13,10 @@ from geonb.earth.edits import Edit, Edits
 from geonb.earth.findings import Finding
 from geonb.mt.curves import curves
 from geonb.mt.qc.flags import CODES, SKIPPED, WHOLE_STATION, Flag
+from geonb.mt.qc.sounding import stray_tippers
 from geonb.mt.sites import Site, Sites
 
+_STRAY = "A lone tipper far from every other period, so its frequency is probably a filler"
 _WHY_REJECTED = {
     "skipped_in_file": SKIPPED,
     "near_field": "Near field, or the transition to it: the source is too near for a plane wave",
@@ -129,7 +131,10 @@ def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
             Edit("reject", site.name, name, *_ends(run), None, SKIPPED, "qc:skipped_in_file")
             for run in _runs(site.period.tolist(), set(site.period[site.skips(*columns)].tolist()))
         ]
-    return rows
+    return rows + [
+        Edit("reject", site.name, "tipper", *_ends([period]), None, _STRAY, "qc:outlier")
+        for period in stray_tippers(site).tolist()
+    ]
 
 
 def _runs(periods: list[float], hit: set[float]) -> list[list[float]]:

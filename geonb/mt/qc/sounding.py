@@ -17,6 +17,7 @@ _BAND = 0.5  # decades either side of a datum, and at least three data
 _BAND_SIGNIFICANT = 3.5  # errors of a band's mean; lower, because the fit absorbs smooth noise
 _FEWEST_FOR_SCATTER = 8
 _SPARSE_MISFIT = 12.0  # degrees
+_STRAY_DECADES = 2.0
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,17 @@ def check_sounding(
             flags += inconsistent
             scatters.append(scatter)
     return flags, float(np.fmax.reduce(scatters, initial=np.nan))
+
+
+def stray_tippers(site: Site) -> Floats:
+    """Periods that hold a tipper alone, far from all other data, as where 999 Hz is a filler."""
+    sounded = np.isfinite(site.z).any(axis=(1, 2))
+    if site.tipper is None or not sounded.any():
+        return np.empty(0)
+    held = np.isfinite(site.tipper).any(axis=1)
+    apart = np.abs(np.log10(site.period[:, None] / site.period))
+    near = (apart > 0) & (apart <= _STRAY_DECADES) & (held | sounded)
+    return site.period[held & ~sounded & ~near.any(axis=1)]
 
 
 def _missing(site: Site) -> list[Flag]:

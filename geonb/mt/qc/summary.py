@@ -9,6 +9,7 @@ from geonb.display import words
 from geonb.earth.edits import Edit
 from geonb.earth.findings import Finding, Severity
 from geonb.mt.qc.conventions import implausible_levels
+from geonb.mt.qc.sounding import stray_tippers
 from geonb.mt.sites import Site, Sites
 
 _WIDESPREAD = 0.1  # share of a survey's data from which a fault needs a person's judgement
@@ -119,6 +120,10 @@ def station_findings(
         )
         remedy = "Give a table of them as positions, with its crs if it holds a map grid."
         yield _about("warning" if len(sites) > 1 else "info", "no_position", names, message, remedy)
+    if names := [site.name for site in sites if stray_tippers(site).size]:
+        message = f"A tipper lies over two decades from all other data at {words.listing(names)}."
+        remedy = "Approve its rejection, or correct its frequency in the file."
+        yield _about("info", "stray_tipper", names, message, remedy)
     if names := [site.name for site in sounded if _mostly_without_errors(site)]:
         message = f"Most data have no error at {words.listing(names)}."
         remedy = "The error floor alone will weight them: set it to match their scatter."

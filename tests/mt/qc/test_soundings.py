@@ -182,3 +182,15 @@ def test_sediments_on_resistive_basement_are_not_near_field(make_site, cover):
     for longest in (-2, -1, 0, 1):
         site = make_site(period=np.logspace(-4, longest, 20), earth=earth, seed=4)
         assert check(site).counts["near_field"] == 0
+
+
+@pytest.mark.parametrize(("gap", "stray"), [(30, False), (3000, True)])
+def test_a_tipper_at_a_filler_frequency_is_rejected(make_site, gap, stray):
+    site = make_site()
+    frequency, z = site.frequency.copy(), site.z.copy()
+    frequency[0], z[0] = gap * frequency[1], np.nan
+    site = replace(site, frequency=frequency, z=z, tipper=np.full((len(z), 2), 0.2 + 0j))
+    report = check(site)
+    kept = np.isfinite(apply_edits(Sites((site,)), report.edits)[0].tipper).all(axis=1)
+    assert kept[1:].all() and kept[0] != stray
+    assert ("stray_tipper" in codes(report)) == stray

@@ -85,6 +85,12 @@ def test_the_card_shows_what_is_approved_and_runs_nothing(over_conductor):
     assert {"Mask", "Mesh", "Static shift", "Solver"} <= facts.keys()
 
 
+def test_the_card_names_a_correction_once_for_all_its_stations(over_conductor):
+    sites = [replace(s, z=s.z.conj()) if s.name < "SYN03" else s for s in over_conductor()]
+    mask = dict(geonb.invert(Sites(tuple(sites))).pending.proposal.facts)["Mask"]
+    assert mask.count("Correction") == 1 and "conjugate SYN01, SYN02." in mask
+
+
 def test_scalar_data_claim_no_strike(over_conductor):
     only_xy = np.array([[MISSING, 1], [MISSING, MISSING]])
     scalar = Sites(tuple(replace(s, z=s.z * only_xy, tipper=None, tipper_error=None)
