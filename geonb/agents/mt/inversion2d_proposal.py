@@ -190,7 +190,8 @@ def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
         f"Occam, {weight}, horizontal to vertical ratio {settings.smoothing_ratio:g}, aiming at "
         f"RMS {settings.target_rms:g} in at most {count(settings.max_iterations, 'iteration')}, "
         f"from {start}{f', {listing(limits)} Ω·m' * bool(limits)}. "
-        f"It needs about {number(cost.bytes / 1e9, 1)} GB."
+        f"It needs about {number(cost.bytes / 1e9, 2)} GB. Data that are hard to fit can take "
+        "three times the estimated time."
     )
 
 
