@@ -36,11 +36,11 @@ def shifted(site: Site, te: float, tm: float) -> Site:
     return rotate_site(replace(turned, z=turned.z * np.sqrt([[te], [tm]])), 0.0)
 
 
-def trial(clean: Sites, count: int, seed: int) -> dict[str, float]:
+def trial(clean: list[Site], count: int, seed: int) -> dict[str, float]:
     stream = random.Random(seed)
     planted = {
         (name, mode): 2.5 ** stream.uniform(-1, 1)
-        for name in stream.sample(clean.names, count)
+        for name in stream.sample([site.name for site in clean], count)
         for mode in ("te", "tm")
     }
     sites = [

@@ -15,6 +15,8 @@ from geonb.files.documents import VERSIONS
 from geonb.workflow import ProvenanceLog
 from geonb.workflow.numbers import compare_numbers
 from geonb.workflow.record import MIME_TYPE
+from geonb.workflow.registry import catalogues
+from geonb.workflow.store import load_value
 
 FROZEN = Path(__file__).with_name("frozen")
 REQUEST = "invert ./line, periods below 1 s, no report"
@@ -62,3 +64,38 @@ def test_a_decision_on_data_in_memory_still_waits_under_its_digest(saved):
     (waiting,) = Path("workspace/waiting").iterdir()
     assert CliRunner().invoke(main, ["approve", waiting.stem]).exit_code == 0
     assert geonb.invert(geonb.read("line/SYN02.edi"), exclude_steps=["qc"]).status == "success"
+
+
+def test_every_stored_type_and_plot_has_a_sample():
+    found = set()
+
+    def note(node):
+        found.add(node["of"] if node.get("is") == "plot" else str(node.get("name")))
+        return node
+
+    for arrays in FROZEN.rglob("*.npz"):
+        json.loads(arrays.with_suffix(".json").read_bytes(), object_hook=note)
+    assert {name for each in catalogues() for name in each.stored} - found == set()
+
+
+def test_a_compared_2d_run_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
+    shutil.copytree(FROZEN / "v1/mt_2d", ".", dirs_exist_ok=True)
+    geonb.AGENT_CONFIG.workspace = "workspace"
+    (folder,) = Path("workspace/runs").iterdir()
+    saved = geonb.open_run(folder)
+    assert saved["comparison"]["settings"].tolist() == ["smoothing 3", "smoothing 30"]
+    assert all(figure.draw().axes for figure in saved.figures.values())
+
+    shutil.rmtree(folder)
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    settings = {"cell_size": 400, "max_iterations": 2, "smoothing": [3, 30]}
+    again = geonb.run("full", "line", exclude_steps=["qc", "report"], **settings)
+    assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
+
+
+def test_the_products_of_the_other_mt_workflows_open():
+    values = load_value(FROZEN / "v1/mt_2d/values.json")
+    assert "<title>Sample" in values.pop("report").html
+    figures = list(values.pop("proposal").values())
+    figures += [figure for each in values.values() for figure in each["figures"].values()]
+    assert len(figures) >= 9 and all(figure.draw().axes for figure in figures)
