@@ -45,6 +45,13 @@ class GeonbError(Exception):
         return f"{self.problem} {sentence(self.remedy)}".strip()
 
 
+class EmptyExportError(GeonbError):
+    """A model with no cell above its depth of investigation."""
+
+    def __init__(self, cause: str = "No cell is left to export", remedy: str = "") -> None:
+        super().__init__(cause, remedy or "Save with blank=False")
+
+
 class FormatError(GeonbError):
     """A file that cannot be read as written. `line` counts from 1, or is None for the file."""
 

@@ -3,10 +3,11 @@
 import itertools
 from abc import abstractmethod
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
+import numpy as np
 import pandas as pd
-from pydantic import BeforeValidator
+from pydantic import BeforeValidator, model_validator
 
 from geonb.display.words import count, listing
 from geonb.earth.blocks import read_blocks
@@ -57,6 +58,16 @@ class InversionControls(Settings):
     max_iterations: int = setting(
         30, "Most iterations", "The most iterations of one inversion.", solver=True, ge=1, le=1000
     )
+
+    @model_validator(mode="after")
+    def _start_within_bounds(self) -> Self:
+        low, high = self.bounds or (None, None)
+        for start in np.atleast_1d(self.start_resistivity or []):
+            if not (low or 0) <= start <= (high or np.inf):
+                raise SettingsError(
+                    f"start_resistivity {start:g} lies outside the bounds", "Change one of the two"
+                )
+        return self
 
 
 class SectionControls(InversionControls):

@@ -98,6 +98,18 @@ def _parse(text: str, path: Path) -> list[Json]:
     blocks = [_block(row) for row in rows]
     if "thickness" in header:
         _stack(blocks, rows)
+    return _opened(blocks) if saved else blocks
+
+
+def _opened(blocks: list[Json]) -> list[Json]:
+    """A saved model lacks its padding and blanked cells, so its outermost cells go on for ever."""
+    deepest = {block["left"]: block for block in sorted(blocks, key=lambda b: b["top"] or 0)}
+    for block in deepest.values():
+        block["base"] = None
+    for side, outermost in (("left", min), ("right", max)):
+        if None not in (sides := [block[side] for block in blocks]):
+            end = outermost(sides)
+            blocks = [block | {side: None} if block[side] == end else block for block in blocks]
     return blocks
 
 

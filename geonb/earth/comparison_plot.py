@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 
 from geonb.display.axes import log_ticks
 from geonb.display.style import INK, LABELS, figure_or_new
+from geonb.earth.section_parts import colour_limits
 
 _PANEL = (6.4, 3.9)  # inches
 
@@ -31,9 +32,7 @@ def comparison_sheet(
 
 def _shared_limits(models: list[Any]) -> tuple[float, float]:
     seen = np.concatenate([model.to_frame()["resistivity"].dropna() for model in models])
-    low, high = np.quantile(seen, [0.02, 0.98])
-    widen = np.sqrt(max(10 * low / high, 1.0))
-    return low / widen, high * widen
+    return colour_limits(seen)
 
 
 def _trade_off(ax: Axes, table: pd.DataFrame) -> None:

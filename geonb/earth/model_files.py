@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from geonb._version import __version__
 from geonb.earth.georeference import Georeference, system_name
 from geonb.earth.line import Floats
-from geonb.errors import GeonbError, suggest
+from geonb.errors import EmptyExportError, GeonbError, suggest
 from geonb.files.atomic import replacing, write_text
 from geonb.files.tables import write_csv
 
@@ -90,7 +90,7 @@ def write_vtk(
     """
     count, sides, _ = corners.shape
     if not count:
-        raise GeonbError("No cell is left to export", "Save with blank=False")
+        raise EmptyExportError
     points, nodes = np.unique(corners.reshape(-1, 3).round(3), axis=0, return_inverse=True)
     nodes, kinds = nodes.reshape(count, sides), np.full(count, _VTK_TYPES[sides])
     code = np.array([(tie and tie.system.to_epsg()) or 0])

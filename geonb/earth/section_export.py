@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from geonb.earth import model_files
 from geonb.earth.georeference import Georeference, georeference, system_name
 from geonb.earth.line import Floats, Line
-from geonb.errors import GeonbError
+from geonb.errors import EmptyExportError, GeonbError
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -94,7 +94,7 @@ class Exported(ABC):
                 kept = np.where(cells.investigated, cells.resistivity, np.nan)
                 cells = replace(cells, resistivity=kept)
             if np.isnan(cells.resistivity).all():
-                raise GeonbError("No cell is left to export", "Save with blank=False")
+                raise EmptyExportError
             (_save_grid if suffix == ".grd" else _save_mesh)(path, cells, self.tie)
 
     def _save_dataset(self, path: Path, blank: bool) -> None:

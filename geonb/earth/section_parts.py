@@ -51,7 +51,7 @@ def depth_to_show(length: float, reach: float, exaggeration: float | None) -> fl
 
 def colour_limits(values: Floats) -> tuple[float, float]:
     """The range of these resistivities, less its extremes, and at least a decade."""
-    low, high = np.nanquantile(values, [0.02, 0.98])
+    low, high = np.nanquantile(values, [0.005, 0.995])
     widen = np.sqrt(max(10 * low / high, 1.0))
     return low / widen, high * widen
 

@@ -17,6 +17,7 @@ class ModelSpaceStep:
     and B both diagonal, after which each weight costs one division per parameter.
 
     The arguments may be in the coordinates of a subspace, which `expand` turns into a model.
+    `least_seen` is a floor on the first coordinate's entry of JᵀJ, which damps its steps alone.
     """
 
     def __init__(
@@ -26,9 +27,11 @@ class ModelSpaceStep:
         penalty: Floats,
         model: Floats,
         expand: Callable[[Floats], Floats] = np.asarray,
+        least_seen: float = 0.0,
     ) -> None:
         self._expand = expand
         normal = jacobian.T @ jacobian
+        normal[0, 0] = max(normal[0, 0], least_seen)
         # The weight at which data and roughness pull about equally.
         self.balance = float(np.trace(normal) / np.trace(penalty))
         try:

@@ -72,6 +72,8 @@ class Subspaces:
             np.diag(np.append(self._level_roughness, np.ones(len(mixing)))),
             np.append(level @ own, overlap[0] @ mixing),
             lambda at: white.models(at[0] * level + directions @ (mixing @ at[1:])),
+            # Data that miss the level, as a tipper does, would send it off and stall all else.
+            least_seen=float(np.abs(self._level_model).max() ** 2),
         )
 
 

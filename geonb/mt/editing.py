@@ -11,7 +11,7 @@ from geonb.display import words
 from geonb.earth.edits import SELECTIONS, Edit, Edits
 from geonb.errors import GeonbError, sentence, suggest
 from geonb.mt.periods import within
-from geonb.mt.sites import MISSING, Site, Sites
+from geonb.mt.sites import MISSING, Complex, Site, Sites
 
 ACTIONS = (*SELECTIONS, "scale", "conjugate", "negate")
 _XX, _XY, _YX, _YY, _TX, _TY = range(6)
@@ -87,13 +87,15 @@ def edit_site(site: Site, edits: list[Edit]) -> Site:
     values[:, :4], errors[:, :4] = site.z.reshape(size, 4), site.z_error.reshape(size, 4)
     if site.tipper is not None:
         values[:, 4:], errors[:, 4:] = site.tipper, site.tipper_error
-    rejected = np.zeros(values.shape, dtype=bool)
+    rejected, modes = np.zeros(values.shape, dtype=bool), np.zeros((size, 2), dtype=bool)
     for edit in edits:
-        cells = np.outer(
-            within(site.period, edit.low, edit.high), np.isin(range(6), _columns(edit))
-        )
-        if edit.action in SELECTIONS:
+        rows = within(site.period, edit.low, edit.high)
+        cells = np.outer(rows, np.isin(range(6), _columns(edit)))
+        if edit.component in MODES:
+            modes[rows, MODES.index(edit.component)] = edit.action == "reject"
+        elif edit.action in SELECTIONS:
             rejected[cells] = edit.action == "reject"
+            modes[cells[:, _Z].any(axis=1) & (edit.action == "restore")] = False
         elif edit.action == "conjugate":
             values[cells] = values[cells].conj()
         elif edit.action == "negate":
@@ -101,6 +103,7 @@ def edit_site(site: Site, edits: list[Edit]) -> Site:
         elif edit.value is not None:
             values[cells] *= edit.value
             errors[cells] *= edit.value
+    rejected[modes.all(axis=1), :4] = True  # with both modes gone, no frame has anything left
     values[rejected], errors[rejected] = MISSING, np.nan
     site = replace(site, z=values[:, :4].reshape(-1, 2, 2), z_error=errors[:, :4].reshape(-1, 2, 2))
     if site.tipper is None:
@@ -120,6 +123,12 @@ def mode_choices(site: Site, edits: Edits, mode: str) -> NDArray[np.int_]:
         elif not edit.component:  # a later row for every component overrules it
             choices[rows & (choices == -sign)] = 0
     return choices
+
+
+def mode_kept(site: Site, edits: Edits, mode: str, left: Complex) -> NDArray[np.bool_]:
+    """By period, whether `mode` counts. `left` is its impedance after the rows on elements."""
+    choices = mode_choices(site, edits, mode)
+    return (np.isfinite(left) | (choices < 0)) & (choices <= 0)
 
 
 def _columns(edit: Edit) -> list[int]:

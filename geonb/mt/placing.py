@@ -15,6 +15,7 @@ from geonb.mt.formats.field_file import finite
 from geonb.mt.sites import Site
 
 _Pairing = dict[int, tuple[Place, str]]  # by the station's index: its place, and how it was found
+_CHECK = "Check the map and the table of positions. If wrong, use the stations' names."
 
 
 def place_stations(
@@ -23,7 +24,8 @@ def place_stations(
     """The stations with the positions of the `table` that holds `places`.
 
     A station takes the row of its name, or of its file's. One that is `pegged` may lie between
-    two rows. If no name matches and there are as many rows as stations, they are paired in order.
+    two rows. If no name matches and there are as many rows as stations, they are paired by the
+    numbers in their names if those are the same, and else in order.
     """
     findings = []
 
@@ -44,15 +46,20 @@ def place_stations(
             return list(sites), findings
     rows_given, places = len(places), [place for place in places if place.latitude is not None]
     pairing = _between_pegs(sites, places) | _by_name(sites, places)
-    if not pairing and len(sites) == len(places) == rows_given > 1:
+    if not pairing and (pairing := _by_number(sites, places)):
+        message = (
+            f"No station's name is in {table}, so its rows are paired with the stations by their "
+            f"numbers: {sites[0].name} is {pairing[0][0].station}, and so on."
+        )
+        note("warning", "paired_by_number", message, _CHECK)
+    elif not pairing and len(sites) == len(places) == rows_given > 1:
         pairing = {n: (place, f"row {place.station}, in order") for n, place in enumerate(places)}
         ends = [f"{sites[n].name} is {places[n].station}" for n in (0, -1)]
         message = (
             f"No station's name is in {table}, so its {len(places)} rows are paired with the "
             f"stations in order: {ends[0]}, and so on until {ends[1]}."
         )
-        remedy = "Check the map and the table of positions. If wrong, use the stations' names."
-        note("warning", "paired_in_order", message, remedy)
+        note("warning", "paired_in_order", message, _CHECK)
     elif pairing:
         message = f"Positions come from {table} for {words.count(len(pairing), 'station')}."
         note("info", "position_source", message, "Nothing, if the map looks right.")
@@ -107,6 +114,18 @@ def _by_name(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
                 pairing[index] = rows[0], f"row {rows[0].station}"
                 break
     return pairing
+
+
+def _by_number(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
+    """Such as S7 with 7 or with MT07, if that pairs every station and every row."""
+
+    def last(name: str) -> str:
+        return "".join(re.findall(r"\d+", _key(name).removesuffix(".0"))[-1:])
+
+    rows, numbers = {last(p.station): p for p in places}, [last(site.name) for site in sites]
+    if "" in rows or len(rows) != len(places) or sorted(rows) != sorted(numbers):
+        return {}
+    return {i: (rows[n], f"row {rows[n].station}, by number") for i, n in enumerate(numbers)}
 
 
 def _between_pegs(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:

@@ -10,7 +10,7 @@ from geonb.earth.edits import Edit, Edits
 from geonb.earth.line import Line
 from geonb.earth.points import Component, Mask, Quantity
 from geonb.mt.curves import folded
-from geonb.mt.editing import MODES, edit_site, mode_choices
+from geonb.mt.editing import MODES, edit_site, mode_kept
 from geonb.mt.invert1d.soundings import PHASE, RHO, as_data, impedance_curve
 from geonb.mt.invert2d.frame import file_modes
 from geonb.mt.invert2d.profile import IMAGINARY, REAL
@@ -125,8 +125,7 @@ def kept_at(site: Site, rows: tuple[Edit, ...], view: View) -> dict[str, Mask]:
             assert site.tipper is not None and edited.tipper is not None
             kept[name] = (np.isfinite(edited.tipper) == np.isfinite(site.tipper)).all(axis=1)
         elif name in MODES:
-            choices = mode_choices(site, Edits(rows), name)
-            kept[name] = (np.isfinite(folded(turned, modes[name])) | (choices < 0)) & (choices <= 0)
+            kept[name] = mode_kept(site, Edits(rows), name, folded(turned, modes[name]))
         else:
             kept[name] = np.isfinite(impedance_curve(edited, name)[0])
     return kept

@@ -98,6 +98,8 @@ def with_positions(sites: Sites, positions: Any, crs: str | None) -> Sites:
         return sites
     message = "crs places no station, because no position comes from a table."
     unused = Finding("warning", "unused_crs", "survey", message, "Give the table as positions.")
+    if all(site.latitude is not None for site in sites):
+        unused = replace(unused, severity="info", remedy="Nothing, if it is meant for the exports.")
     return replace(sites, findings=(*sites.findings, unused))
 
 

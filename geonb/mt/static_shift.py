@@ -15,13 +15,16 @@ from geonb.files.documents import Json
 from geonb.files.tables import Row, csv_text, parse_table
 from geonb.files.text import read_text
 from geonb.mt.curves import Curve, curves
+from geonb.mt.editing import MODES
 from geonb.mt.periods import within
 from geonb.mt.shift_trend import BAND, shifts_from_trend
-from geonb.mt.sites import MISSING, OFF_DIAGONAL, Complex, Sites, UnknownStationError
+from geonb.mt.sites import MISSING, OFF_DIAGONAL, Complex, Floats, Sites, UnknownStationError
 
 Filter = Literal["auto", "median", "hanning", "none"]
 ORIGIN = "qc:static_shift"
 WINDOW = 5  # station spacings
+NOTABLE = 1.2  # a smaller factor is within the usual error of apparent resistivity
+OTHER_PHASE = 10.0  # degrees
 _CHANNELS = {"xy": "ex", "yx": "ey"}
 _COLUMNS = ["station", "component", "factor", "source", "neighbours", "phase_offset"]
 _LEAST_NEIGHBOURS = 2  # of two curves alone, either may be the shifted one
@@ -100,6 +103,22 @@ def estimate_shifts(
                 rows[key] = (*key, float(np.exp(shift + level)), "filter", *evidence)
     table = pd.DataFrame([rows[key] for key in every], columns=_COLUMNS)
     return table.astype({"factor": float, "neighbours": int, "phase_offset": float})
+
+
+def phase_offsets(group: list[Curve], places: Complex) -> Floats:
+    """Each curve's phase less that of its neighbours of the same component, in degrees."""
+    offsets, kinds = np.empty(len(group)), np.array([curve.component for curve in group])
+    for kind in set(kinds):
+        own = np.flatnonzero(kinds == kind)
+        seen = _filtered([group[index] for index in own], places[own], "median", WINDOW)
+        offsets[own] = [each.phase_offset for each in seen]
+    return offsets
+
+
+def may_be_geology(shifts: pd.DataFrame) -> "pd.Series[bool]":
+    """Which factors are notable, on a curve whose phase is unlike its neighbours' too."""
+    notable = ~shifts["factor"].between(1 / NOTABLE, NOTABLE)
+    return notable & (shifts["phase_offset"].abs() > OTHER_PHASE)
 
 
 def shift_edits(shifts: pd.DataFrame) -> tuple[Edit, ...]:
@@ -233,6 +252,12 @@ def _factor(row: Row) -> tuple[str, str, float]:
     station, component = row.text("station"), row.text("component").lower()
     if not station:
         raise row.error("the row names no station", "Fill it in, or delete the row")
+    if component in MODES:
+        raise row.error(
+            f"{component} exists only in the frame of strike, and a factor corrects a dipole",
+            "Write xy or yx as the files store them, or nothing for both. If these are solved "
+            "shifts, their model already allows for them",
+        )
     if component not in ("", *OFF_DIAGONAL):
         raise row.error(f"{component!r} is not a component", "Write xy or yx, or nothing for both")
     factor = row.number("factor")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,7 +10,7 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from geonb.display.words import listing
-from geonb.errors import GeonbError
+from geonb.errors import EmptyExportError, GeonbError
 from geonb.files.atomic import write_bytes, write_text
 from geonb.files.tables import write_csv
 from geonb.settings import AGENT_CONFIG
@@ -74,8 +75,9 @@ def publish_values(values: Mapping[str, Any], folder: Path) -> dict[str, Path]:
             files |= {prefix + name: path for name, path in value.save(folder / prefix).items()}
         for name in getattr(type(value), "file_names", ()):
             name = file_stem(key) + Path(name).suffix
-            files[name] = folder / name
-            value.save(files[name])
+            with suppress(EmptyExportError):  # the result says so, and its other files stand
+                value.save(folder / name)
+                files[name] = folder / name
     return files
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from geonb.display.words import count, listing, number
 from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
-from geonb.mt.editing import apply_edits
+from geonb.mt.editing import MODES, apply_edits
 from geonb.mt.qc import check_survey
 from geonb.mt.qc.conventions import implausible_levels
 from geonb.mt.qc.flags import CODES
@@ -36,12 +36,16 @@ def edits_text(corrected: Sites, edits: Edits, settings: Any, proposed: Edits | 
         int((np.isfinite(before.z) & ~np.isfinite(after.z))[:, [0, 1], [1, 0]].sum())
         for before, after in zip(corrected, edited, strict=True)
     )
-    rows = [row for row in edits if row.action in SELECTIONS]
+    rows = [row for row in edits if row.action == "reject"]
     if causes := Counter(
         CODES.get(row.origin.removeprefix("qc:"), "your choice").lower() for row in rows
     ):
         why = ", ".join(f"{cause} ({count(n, 'row')})" for cause, n in causes.most_common())
-        lines.append(f"{count(lost, 'impedance')} rejected: {why}.")
+        # A row on one mode, or on the tipper, rejects data and yet no stored impedance.
+        whole = lost and not any(row.component in MODES for row in rows)
+        lines.append(f"{count(lost, 'impedance') + ' rejected' if whole else 'Rejected'}: {why}.")
+    if restoring := sum(row.action == "restore" for row in edits):
+        lines.append(f"Restored: {count(restoring, 'row')}.")
     corrections = [row for row in edits if row.action not in SELECTIONS]
     if shifts := [row for row in corrections if row.origin == SHIFT_ORIGIN]:
         corrections = [row for row in corrections if row.origin != SHIFT_ORIGIN]

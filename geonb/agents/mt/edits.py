@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Annotated, Any
 
+import numpy as np
 from pydantic import BeforeValidator
 
 from geonb.display.words import count, listing
@@ -12,7 +13,7 @@ from geonb.earth.edits import SELECTIONS, Edit, Edits, read_edits
 from geonb.errors import SettingsError, suggest
 from geonb.files.digests import digest_arrays
 from geonb.files.documents import Json
-from geonb.mt.editing import edit_problem
+from geonb.mt.editing import MODES, apply_edits, edit_problem, mode_choices
 from geonb.mt.qc.flags import CODES
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import ORIGIN as SHIFT_ORIGIN
@@ -92,6 +93,21 @@ def edits_in_force(
         "To insist on a row, change its origin to 'user'",
     )
     return edits, [set_aside] if stale else []
+
+
+def lone_modes(sites: Sites, edits: Edits) -> list[Notice]:
+    """A warning of the TE or TM rejections that work outside the frame of strike cannot honour."""
+    if not any(row.component in MODES for row in edits):
+        return []
+    kept = 0
+    for site in apply_edits(sites, edits):
+        rejected = np.any([mode_choices(site, edits, mode) > 0 for mode in MODES], axis=0)
+        kept += int((rejected & np.isfinite(site.z).any(axis=(1, 2))).sum())
+    told = (
+        f"TE and TM exist only in a 2D inversion, so other work keeps the {count(kept, 'tensor')} "
+        "where the edits reject just one of them"
+    )
+    return [Notice(told, "To leave those out, reject both modes, or xy or yx")] if kept else []
 
 
 def whole_rejections(edited: Sites, edits: Edits) -> dict[str, Edit]:

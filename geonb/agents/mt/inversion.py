@@ -9,20 +9,19 @@ from pydantic import BeforeValidator
 
 from geonb.agents.inverting import InversionControls
 from geonb.agents.mt.data_account import corrected_sites
-from geonb.agents.mt.edits import whole_rejections
+from geonb.agents.mt.edits import lone_modes, whole_rejections
 from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion_outcome import outcome
 from geonb.agents.mt.inversion_proposal import Job, proposal_text
 from geonb.agents.mt.loading import GridSettings
 from geonb.agents.mt.profile_settings import FitSettings, edits_to_fit
 from geonb.compute.local import local_executor
-from geonb.display.words import count
 from geonb.earth.edits import Edits, read_edits
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.mt.csamt.response import load_empymod
 from geonb.mt.csamt.transmitter import Transmitter, wire_ends
-from geonb.mt.editing import MODES, apply_edits
+from geonb.mt.editing import apply_edits
 from geonb.mt.invert1d import estimate_seconds, invert_soundings, layer_depths, soundings_for
 from geonb.mt.invert1d.grid import MOST_LAYERS
 from geonb.mt.sites import Sites
@@ -30,7 +29,7 @@ from geonb.settings import AGENT_CONFIG
 from geonb.workflow.agent import Proposal
 from geonb.workflow.declaration import setting
 from geonb.workflow.progress import report_progress
-from geonb.workflow.result import AgentResult, Notice
+from geonb.workflow.result import AgentResult
 
 _SECONDS_WORTH_PROCESSES = 6.0
 
@@ -92,7 +91,7 @@ class Inv1DAgent(MTInversionAgent):
             terms,
             facts,
             assumptions,
-            [*set_aside, *warnings, *_unused_rows(edits)],
+            [*set_aside, *warnings, *lone_modes(sites, edits)],
             products={"edits": edits},
             choices=self.choices(sites, proposed),
             seconds=estimate_seconds(job.soundings, depths),
@@ -119,12 +118,6 @@ class Inv1DAgent(MTInversionAgent):
         elevation = np.array([sites[each.station].elevation for each in job.soundings], float)
         model = replace(inversion.model, elevation=elevation, crs=settings.crs)
         return outcome(job, replace(inversion, model=model), settings)
-
-
-def _unused_rows(edits: Edits) -> list[Notice]:
-    rows = sum(row.component in MODES for row in edits)
-    told = f"TE and TM exist only in 2D, so this ignores {count(rows, 'row')} of the edits"
-    return [Notice(told, "Reject xy or yx instead")] if rows else []
 
 
 def _job(

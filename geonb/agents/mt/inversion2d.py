@@ -105,10 +105,16 @@ def _job(
     inputs: dict[str, Any],
     settings: Inv2DSettings,
 ) -> Job:
-    given = {name for name, _ in given_factors(sites, settings.shift_factors)}
+    given = set(given_factors(sites, settings.shift_factors))
     if (removed := inputs.get("removed_shifts")) is not None:
-        given |= set(removed.loc[removed["source"] == "given", "station"])
-    free = [name for name in profile.sites.names if name not in given]
+        known = removed[removed["source"] == "given"]
+        given |= set(zip(known["station"], known["component"], strict=True))
+    # TE and TM mix both dipoles, so one known factor leaves a station's shifts open.
+    free = [
+        name
+        for name in profile.sites.names
+        if any((name, component) not in given for component in sites[name].components)
+    ]
     solved = free if settings.static_shift == "solve" else []
     return Job(sites, edits, profile, mesh, solved, removed)
 

@@ -16,6 +16,7 @@ from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE, fit_curves
 from geonb.mt.plots.fit_sections import fit_sections
 from geonb.mt.plots.misfit import misfit_figure
 from geonb.mt.plots.solved_shifts import solved_shifts
+from geonb.mt.static_shift import OTHER_PHASE, may_be_geology
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 
@@ -119,6 +120,15 @@ def _weaknesses(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]
             "its fit comes from the coarse mesh"
         )
         found.append(Notice(told, "Lower cell_size, or smooth more"))
+    if len(unlike := inversion.shifts.loc[may_be_geology(inversion.shifts), "station"].unique()):
+        told = (
+            f"At {listing(list(unlike))}, phases differ from the neighbours' by over "
+            f"{OTHER_PHASE:g}°, so the shifts that were solved there may be geology"
+        )
+        found.append(Notice(told, "Compare with static_shift none, or give their shift_factors"))
+    if not inversion.model.investigated.any():
+        told = "The data support no depth, so the exports hold no cell"
+        found.append(Notice(told, "Fit more modes or periods, or lower the floors"))
     if job.share_kept < _LEAST_KEPT:
         told = f"The section rests on only {percent(job.share_kept)} of the data"
         found.append(Notice(told, "See the edits for the reasons"))

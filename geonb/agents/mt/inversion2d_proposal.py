@@ -9,10 +9,11 @@ import pandas as pd
 
 from geonb.agents.mt.data_account import corrected_sites, edits_text
 from geonb.display.words import count, duration, length, listing, number, percent
+from geonb.earth.blocks import paint
 from geonb.earth.edits import Edits
-from geonb.earth.mesh import Mesh
+from geonb.earth.mesh import Mesh, usual_spacing
 from geonb.mt.invert2d.cost import Cost
-from geonb.mt.invert2d.meshing import elevations
+from geonb.mt.invert2d.meshing import elevations, skin_depths
 from geonb.mt.invert2d.profile import Profile, mode_names
 from geonb.mt.invert2d.survey import usual_resistivity
 from geonb.mt.lines import survey_lines
@@ -58,6 +59,12 @@ class Job:
         asked = [] if settings.mode == "auto" else settings.mode.split("+")
         if absent := [name for name in asked if name not in profile.components]:
             found.append(Notice(f"There are no {mode_names(absent)} data to fit", "Change mode"))
+        if mesh.depths[-2] < (least := skin_depths(profile.used)[0]):
+            told = f"The layers end above the least skin depth of the data, {length(least)}"
+            found.append(Notice(told, "Raise max_depth"))
+        if (settings.cell_size or 0) > 2 * (spacing := usual_spacing(profile.position)):
+            told = f"The cells are over twice as wide as the stations' spacing of {length(spacing)}"
+            found.append(Notice(told, "Lower cell_size"))
         slope = np.degrees(np.arctan(np.abs(np.diff(mesh.ground)) / np.diff(mesh.edges)))
         if slope.max() > _STEEP:
             nearest = np.abs(profile.position - mesh.distance[slope.argmax()]).argmin()
@@ -95,6 +102,7 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         ("Mesh", _mesh_text(job, settings)),
         ("Solver", _solver_text(job, settings, cost)),
     ]
+    seconds = float(f"{cost.seconds:.1g}")  # it is no better known than that
     about = "" if strike is None else f" on a strike of {strike:.0f}°"
     setup = ResultFigure(
         profile_setup,
@@ -112,13 +120,13 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
     return Proposal(
         f"Invert {mode_names(profile.components)} at {count(len(profile.sites), 'station')} for a "
         f"2D section{about}, with {percent(job.share_kept)} of the data, in about "
-        f"{duration(float(f'{cost.seconds:.1g}')).replace('.0 s', ' s')}.",
+        f"{duration(seconds).replace('.0 s', ' s')}.",
         {},
         [fact for fact in facts if fact[1]],
         _assumptions(job),
         list(job.doubts(settings)),
         products={"edits": job.edits},
-        seconds=cost.seconds,
+        seconds=seconds,
         figures={"setup": setup},
     )
 
@@ -151,21 +159,31 @@ def _errors_text(profile: Profile, settings: Any) -> str:
 
 
 def _shift_text(job: Job, settings: Any) -> str:
-    corrected = job.levelled or any(row.origin == SHIFT_ORIGIN for row in job.edits)
+    if job.profile.components == ["tipper"]:
+        return "The tipper has none."
+    names = job.profile.sites.names
+    corrected = {row.target for row in job.edits if row.origin == SHIFT_ORIGIN} & set(names)
     if not job.shifted:
-        return "Removed beforehand." if corrected else "Not removed, so shallow cells must fit it."
-    held = len(job.profile.sites) - len(job.shifted)
+        if job.levelled or settings.static_shift != "none":
+            return "Removed beforehand."
+        if corrected:
+            return f"Removed only where a factor is given: at {len(corrected)} of {len(names)}."
+        return "Not removed, so shallow cells must fit it."
+    held, partly = len(names) - len(job.shifted), sorted(corrected & set(job.shifted))
     level = f"The {held} with given factors hold" if held else "Neighbouring stations hold"
     return (
         f"{'Removed beforehand, and what remains is solved' if job.levelled else 'Solved'} for at "
         f"{count(len(job.shifted), 'station')}. {level} the level."
+        + f" At {listing(partly, 3)}, it is what the given factors leave." * bool(partly)
+        + " Periods short of the band help to set the starting values."
+        * (not job.profile.shorter.empty)
     )
 
 
 def _mesh_text(job: Job, settings: Any) -> str:
     mesh, height = job.mesh, elevations(job.profile.sites)
     (layers, columns), position = mesh.shape, job.profile.position
-    inside = (mesh.distance > position.min()) & (mesh.distance < position.max())
+    inside = (mesh.edges[1:] > position.min()) & (mesh.edges[:-1] < position.max())
     relief = float(np.ptp(mesh.ground))
     ground = f"It follows {length(relief)} of relief." if relief else "The ground is flat."
     unknown = [n for n, h in zip(job.profile.sites.names, height, strict=True) if np.isnan(h)]
@@ -182,7 +200,10 @@ def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
     weight = f"smoothing {settings.smoothing:g}" if settings.smoothing else "smoothest model"
     start = f"{number(settings.start_resistivity or usual_resistivity(job.profile))} Ω·m"
     if settings.start_model:
-        start = f"your model of {count(len(settings.start_model), 'block')}, in {start}"
+        along, blocks = job.profile.frame.along_line(job.mesh.distance), settings.start_model
+        covered = np.isfinite(paint(blocks, along, job.mesh.depth))
+        rest = f", which covers {percent(covered.mean())} of the cells, in {start}"
+        start = f"your model of {count(len(blocks), 'block')}" + rest * (not covered.all())
     low, high = settings.bounds or (None, None)
     limits = [f"above {low:g}"] if low else []
     limits += [f"below {high:g}"] if high else []
@@ -198,7 +219,11 @@ def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
 def _assumptions(job: Job) -> list[str]:
     profile = job.profile
     if profile.frame.strike is not None:
-        return ["The earth does not change along strike, and the source is a plane wave."]
+        level = "A tipper shows contrasts, and hardly their level, which rests on the start."
+        return [
+            "The earth does not change along strike, and the source is a plane wave.",
+            *[level] * (profile.components == ["tipper"]),
+        ]
     modes = [
         f"{name} as {m.upper()}" for m, name in profile.modes.items() if m in profile.components
     ]

@@ -46,7 +46,7 @@ class Fit:
         self.shifts = FreeShifts(profile, shifted)
 
     def log_shifts(self, model: Floats) -> Floats:
-        return self.shifts.filtered + model[self.mesh.size :]
+        return np.asarray(self.shifts.filtered + model[self.mesh.size :])
 
     def resistivity(self, model: Floats) -> Floats:
         return np.exp(model[: self.mesh.size]).reshape(self.mesh.shape)

@@ -11,7 +11,7 @@ from geonb.earth.edits import SELECTIONS, Edits
 from geonb.earth.line import Line, locate_line
 from geonb.errors import GeonbError
 from geonb.mt.curves import folded
-from geonb.mt.editing import apply_edits, mode_choices
+from geonb.mt.editing import apply_edits, mode_kept
 from geonb.mt.invert1d.soundings import PHASE, RHO, as_data
 from geonb.mt.invert2d.frame import Frame, choose_frame, file_modes, frame_at
 from geonb.mt.periods import within
@@ -45,6 +45,7 @@ class Profile:
     data: pd.DataFrame
     left_out: dict[str, str]  # why each other station has no part
     available: int  # data of the whole survey in the band, but for repeats that QC drops
+    shorter: pd.DataFrame  # rows short of the band, and not rejected; static shift shows best there
 
     @property
     def position(self) -> Floats:
@@ -91,10 +92,11 @@ def profile_of(
         kept = _remaining(edited, left_out)
         line = line_of(kept)
         frame = frame_at(strike, line) if approved else _frame(kept, line, strike, band)
-        tables = {
-            site.name: _station_rows(site, edited[site.name], edits, frame, line, components, band)
+        every = {
+            site.name: _station_rows(site, edited[site.name], edits, frame, line, components)
             for site in corrected
         }
+        tables = {n: rows[within(rows["period"].to_numpy(), *band)] for n, rows in every.items()}
         empty = [name for name in kept.names if not tables[name]["used"].any()]
         if not empty:
             break
@@ -102,6 +104,8 @@ def profile_of(
     data = _floored(pd.concat([tables[name] for name in kept.names], ignore_index=True), floors)
     repeats = {r.target for r in edits if r.origin == "qc:repeated_station"} & left_out.keys()
     modes = [_in_frame(site, frame, line) for site in corrected.select(kept.names)]
+    shorter = pd.concat([every[name] for name in kept.names], ignore_index=True)
+    shorter = shorter[shorter["used"] & ~within(shorter["period"].to_numpy(), band[0], None)]
     usual = pd.DataFrame([each for _, each in modes]).mode().iloc[0]
     return Profile(
         Sites(tuple(site for site, _ in modes)),
@@ -111,6 +115,7 @@ def profile_of(
         data,
         left_out,
         sum(len(table) for name, table in tables.items() if name not in repeats),
+        shorter,
     )
 
 
@@ -163,7 +168,6 @@ def _station_rows(
     frame: Frame,
     line: Line,
     components: list[str],
-    band: Band,
 ) -> pd.DataFrame:
     site, modes = _in_frame(corrected, frame, line)
     masked, period = _in_frame(edited, frame, line)[0], site.period
@@ -179,11 +183,10 @@ def _station_rows(
             values = folded(site, modes[component])
             values = np.where(values == 0, np.nan, values)
             error = site.z_error[:, *OFF_DIAGONAL[modes[component]]] / np.abs(values)
-            choices = mode_choices(site, edits, component)
-            kept = (np.isfinite(folded(masked, modes[component])) | (choices < 0)) & (choices <= 0)
+            kept = mode_kept(site, edits, component, folded(masked, modes[component]))
             rho, phase = as_data(period, values)
             pairs = [(RHO, rho, 2 / np.log(10) * error), (PHASE, phase, np.degrees(error))]
-        rows = np.isfinite(values) & within(period, *band)
+        rows = np.isfinite(values)
         columns += [
             {
                 "station": np.full(rows.sum(), site.name, dtype=object),

@@ -12,6 +12,7 @@ from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.profile import Profile
 from geonb.mt.shift_trend import shifts_from_trend
 from geonb.mt.sites import MU_0, Floats
+from geonb.mt.static_shift import phase_offsets
 
 _OWN_COST, _BROAD_COST = 20.0, 60.0  # as contrasts across the side of a square cell
 _BROAD = 1.5  # station spacings
@@ -40,7 +41,8 @@ class FreeShifts:
             shape=(len(data), len(self.curves)),
         )
         self._profile, self._stations = profile, stations
-        self.filtered = self._filtered() if len(self.curves) else np.empty(0)
+        # `phase_offset` is each curve's phase less its neighbours', which a shift leaves at zero.
+        self.filtered, self.phase_offset = self._filtered() if len(self) else np.empty((2, 0))
 
     def __len__(self) -> int:
         return len(self.curves)
@@ -54,21 +56,25 @@ class FreeShifts:
         return csr_array(np.vstack([_OWN_COST * np.eye(own.size), broad]))
 
     def _filtered(self) -> Floats:
-        curves = list(_curves(self._profile.used))
+        curves = list(_curves(self._profile))
         places = self._position([curve.station for curve in curves]).astype(complex)
         seen = shifts_from_trend(curves, places)
         # The other stations have been corrected with known factors, and so set the level.
         known = np.array([curve.station not in self._stations for curve in curves])
-        return np.asarray(seen[~known] - (np.median(seen[known]) if known.any() else 0.0))
+        level = np.median(seen[known]) if known.any() else 0.0
+        return np.array([seen - level, phase_offsets(curves, places)])[:, ~known]
 
     def _position(self, stations: Sequence[str]) -> Floats:
         names = self._profile.sites.names
         return self._profile.position[[names.index(name) for name in stations]]
 
 
-def _curves(used: pd.DataFrame) -> Iterator[Curve]:
-    modes = used[used["component"] != "tipper"]
-    for (station, mode), rows in modes.groupby(["station", "component"], sort=False):
+def _curves(profile: Profile) -> Iterator[Curve]:
+    """Those that are fitted, from their shortest periods, where buried bodies bend them least."""
+    modes, keys = profile.used[profile.used["component"] != "tipper"], ["station", "component"]
+    shorter = dict(iter(profile.shorter.groupby(keys)))
+    for (station, mode), fitted in modes.groupby(keys, sort=False):
+        rows = pd.concat([shorter.get((station, mode)), fitted])
         is_rho = rows["quantity"] == RHO
         period, log_rho = rows.loc[is_rho, ["period", "observed"]].to_numpy().T
         size = np.sqrt(10**log_rho * 2 * np.pi * MU_0 / period)

@@ -100,7 +100,9 @@ def invert_profile(
         _section(fit, solution, stations),
         table,
         stations,
-        fit.shifts.curves.assign(factor=np.exp(fit.log_shifts(solution.model))),
+        fit.shifts.curves.assign(
+            factor=np.exp(fit.log_shifts(solution.model)), phase_offset=fit.shifts.phase_offset
+        ),
         history,
         solution,
         float(np.sum((problem.roughness @ solution.model) ** 2)),

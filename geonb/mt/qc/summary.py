@@ -144,7 +144,7 @@ def station_findings(
         )
         remedy = "Raise the error floor to about that, or no model will reach RMS 1."
         yield _about("warning", "understated_errors", names, message, remedy)
-    yield from _frames(sounded)
+    yield from mixed_frames(sounded)
 
 
 def _mostly_without_errors(site: Site) -> bool:
@@ -152,7 +152,7 @@ def _mostly_without_errors(site: Site) -> bool:
     return bool(np.isnan(error[np.isfinite(z)]).mean() > 0.5)
 
 
-def _frames(sites: list[Site]) -> Iterator[Finding]:
+def mixed_frames(sites: list[Site]) -> Iterator[Finding]:
     """Whether xy means the same direction everywhere."""
     angles = [
         np.zeros(1)
@@ -167,7 +167,7 @@ def _frames(sites: list[Site]) -> Iterator[Finding]:
             f"Impedances are stored in frames from {stored.min():.0f}° to {stored.max():.0f}°, so "
             "xy is not the same direction at every station and period."
         )
-        remedy = "Use the determinant, which has no direction, or export the files in one frame."
+        remedy = "Strike, arrows and 2D allow for it. Else use the determinant, or run rotate."
         if all(len(site.components) == 1 for site in sites):
             remedy = "Check the dipole directions: scalar data cannot be rotated."
         yield Finding("warning", "mixed_frames", "survey", message, remedy)

@@ -12,6 +12,7 @@ from geonb.agents.mt.edits import (
     DataSettings,
     check_flags,
     edits_in_force,
+    lone_modes,
     whole_rejections,
 )
 from geonb.agents.mt.loading import notices, survey_of
@@ -85,7 +86,8 @@ class ProcessingAgent(DeclaredAgent):
         sites = survey_of(source)
         survey = Survey(sites, None if proposed is None else read_edits(proposed), settings)
         result = self.process(survey, inputs, settings)
-        result.warnings += survey.edits()[1]
+        edits, set_aside = survey.edits()
+        result.warnings += [*set_aside, *lone_modes(sites, edits)]
         if sites is not source:  # no loader has said what reading found
             result.warnings += notices(sites.findings)
             if any(finding.severity == "error" for finding in sites.findings):

@@ -19,21 +19,23 @@ from geonb.errors import GeonbError, SettingsError
 from geonb.mt.editing import apply_edits
 from geonb.mt.plots.before_after import MOST_CURVES, before_after, changed_curves
 from geonb.mt.plots.columns import survey_line
+from geonb.mt.qc.summary import mixed_frames
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import (
+    NOTABLE,
     ORIGIN,
+    OTHER_PHASE,
     WINDOW,
     Filter,
     estimate_shifts,
+    may_be_geology,
     shift_edits,
 )
 from geonb.workflow.declaration import setting
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
-_NOTABLE = 1.2  # a smaller factor is within the usual error of apparent resistivity
 _EXTREME = 100.0
-_OTHER_PHASE = 10.0  # degrees
 _NO_REFERENCE = ("unusable", "repeated", "misplaced")
 
 
@@ -97,10 +99,10 @@ class StaticShiftAgent(ProcessingAgent):
         doubts = list(shift_doubts(shifts, compared, settings.shift_filter))
         remarks = list(_remarks(shifts, given, compared, edits))
         done = shifts[shifts["source"] != "none"]
-        notable = int((_size(done) > _NOTABLE).sum())
+        notable = int((_size(done) > NOTABLE).sum())
         summary = (
             f"Removed static shift from {len(done):,} of {count(len(shifts), 'curve')} {how}; "
-            f"{notable:,} moved by more than {_NOTABLE - 1:.0%}. {level}"
+            f"{notable:,} moved by more than {NOTABLE - 1:.0%}. {level}"
             if len(done)
             else "No static shift could be estimated, and the data are unchanged."
         )
@@ -187,10 +189,9 @@ def shift_doubts(shifts: pd.DataFrame, compared: Sites, method: str) -> Iterator
             "Widen shift_window, or give their shift_factors",
         )
     filtered = shifts[shifts["source"] == "filter"]
-    unlike = (_size(filtered) > _NOTABLE) & (filtered["phase_offset"].abs() > _OTHER_PHASE)
-    if unlike.any():
+    if (unlike := may_be_geology(filtered)).any():
         yield Notice(
-            f"Phases differ from the neighbours' by over {_OTHER_PHASE:g}° too, so the filter may "
+            f"Phases differ from the neighbours' by over {OTHER_PHASE:g}° too, so the filter may "
             f"have removed geology, at {_curves(filtered[unlike])}",
             "Give known factors as shift_factors, or let a 2D inversion solve for the shifts",
         )
@@ -214,6 +215,9 @@ def _remarks(shifts: pd.DataFrame, sites: Sites, compared: Sites, edits: Edits) 
             "neighbours",
             "If that is wrong, give positions",
         )
+    if (shifts["source"] == "filter").any():
+        for mixed in mixed_frames(list(sites)):
+            yield Notice(mixed.message, "Rotate them to one frame first, so that like meets like")
     if earlier := {row.target for row in edits if row.origin == ORIGIN}:
         yield Notice(
             f"The edits already remove static shift at {count(len(earlier), 'station')}, so these "
@@ -226,7 +230,7 @@ def _key_numbers(shifts: pd.DataFrame, notable: int) -> list[KeyNumber]:
     done = shifts[shifts["source"] != "none"]
     numbers = [
         KeyNumber("Curves corrected", f"{len(done):,}", f"of {len(shifts):,}"),
-        KeyNumber("Shifted", f"{notable:,}", f"by more than {_NOTABLE - 1:.0%}"),
+        KeyNumber("Shifted", f"{notable:,}", f"by more than {NOTABLE - 1:.0%}"),
     ]
     if len(done):
         span = f"{number(done['factor'].min())} to {number(done['factor'].max())}"
