@@ -85,3 +85,12 @@ def test_rows_that_cannot_apply(sites, row, problem):
     assert problem in edit_problem(sites, row)
     with pytest.raises(GeonbError, match=f"Row 2 .*{problem}"):
         edited(sites, Edit("reject", "*", "tipper"), row)
+
+
+def test_a_tensor_goes_once_both_its_modes_are_rejected(sites):
+    rows = Edit("reject", "alpha", "te", None, 1), Edit("reject", "alpha", "tm", 1, None)
+    site = edited(sites, *rows)[0]
+    assert np.isnan(site.z).sum(axis=(1, 2)).tolist() == [0, 4, 0, 0]
+    assert_array_equal(site.tipper, TIPPER)
+    for back in ("", "te"):
+        assert_array_equal(edited(sites, *rows, Edit("restore", "alpha", back))[0].z, sites[0].z)

@@ -120,6 +120,7 @@ def test_a_table_in_the_folder_never_overrides_a_file_but_a_given_one_does(edi_f
     ("rows", "latitudes", "code"),
     [
         ("A,1,9\nB,2,9", [1, 2], "paired_in_order"),
+        ("MT02,1,9\nMT01,2,9", [2, 1], "paired_by_number"),
         ("A,1,9\nB,2,9\nC,3,9", [None, None], "not_in_table"),
         ("s2,1,9\nB,2,9", [None, 1], "not_in_table"),
     ],

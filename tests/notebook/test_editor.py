@@ -95,7 +95,8 @@ def test_scalar_data_keep_their_mode_in_2d(line):
 
 def test_1d_says_that_it_ignores_rows_for_a_mode(line):
     rows = [{"action": "reject", "station": "SYN01", "component": "te"}]
-    assert any("ignores 1 row" in w for w in geonb.invert(line, dim=1, edits=rows).warnings)
+    warnings = geonb.invert(line, dim=1, edits=rows).warnings
+    assert any("TE and TM exist only in a 2D inversion" in warning for warning in warnings)
 
 
 def test_a_table_made_by_hand_keeps_its_rows_and_a_copy_of_its_bytes(line):

@@ -103,3 +103,15 @@ def test_the_awkward_files_survive(field_data):
         for name in ("z", "z_error", "tipper", "rotation", "latitude", "longitude"):
             got, wanted = getattr(back[site.name], name), getattr(site, name)
             assert_allclose(*(np.nan if x is None else x for x in (got, wanted)), rtol=1e-7)
+
+
+def test_rows_on_modes_reach_the_files_or_are_named(make_site):
+    sites = Sites((make_site("a", period=[0.1, 1, 10]),))
+    rows = [
+        {"action": "reject", "station": "a", "component": "te", "period_min": 1},
+        {"action": "reject", "station": "a", "component": "tm", "period_min": 10},
+    ]
+    result = EDIExportAgent().execute({"sites": sites, "edits": rows, "output_dir": "out"})
+    (back,) = geonb.read("out")
+    assert_allclose(back.period[np.isfinite(back.z).any(axis=(1, 2))], [0.1, 1])
+    assert any("keeps the 1 tensor where" in warning for warning in result.warnings)

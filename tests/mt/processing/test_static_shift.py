@@ -71,7 +71,8 @@ def test_given_factors_alone_from_a_spreadsheet(make_line):
     ("rows", "message"),
     [
         ("S1,xy,-0.3", r"f.csv:2: the factor of S1 is -0.3.*logarithm"),
-        ("S1,te,2", "'te' is not a component"),
+        ("S1,te,2", "f.csv:2: te exists only in the frame of strike"),
+        ("S1,zz,2", "'zz' is not a component"),
         ("S1,xy,2\nS1,,3", "f.csv:3: S1 has two factors"),
         ("", "no row gives a factor"),
     ],

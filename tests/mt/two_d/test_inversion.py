@@ -146,6 +146,53 @@ def test_known_factors_fix_the_level(over_conductor):
     assert result["model"].sample(900, 100) == pytest.approx(200, rel=0.2)
 
 
+def test_one_known_dipole_leaves_a_stations_shifts_open(over_conductor):
+    def solved(**factor):
+        given = [{"station": "SYN01", "factor": 3, **factor}]
+        return card(over_conductor(), shift_factors=given)["Static shift"]
+
+    assert "at 6 stations" in solved() and "at 7 stations" in solved(component="xy")
+
+
+def test_a_band_of_long_periods_does_not_turn_the_conductor_into_shifts(over_conductor):
+    result = invert(over_conductor(), period_range=(0.1, 10), mode="te+tm")
+    assert_allclose(result["shifts"].factor, 1, rtol=0.15)
+
+
+def test_a_shift_with_a_phase_of_its_own_may_be_geology(over_conductor):
+    turn = np.exp(1j * np.radians(-18))  # downwards, since the conductor raises nearby phases
+    sites = over_conductor(shifts={"SYN02": 3, "SYN06": 3})
+    sites = Sites(tuple(replace(s, z=s.z * turn) if s.name == "SYN02" else s for s in sites))
+    result = invert(sites, mode="tm", max_iterations=1)
+    (doubt,) = [warning for warning in result.warnings if "may be geology" in warning]
+    assert doubt.startswith("At SYN02, phases differ")
+
+
+def test_a_tipper_alone_is_fitted(over_conductor):
+    result = invert(over_conductor(), mode="tipper", tipper_floor=0.01)
+    assert result["history"].rms[0] > 2 and result["rms"] <= 1
+
+
+def test_data_that_support_no_depth_still_give_a_result(over_conductor):
+    result = invert(over_conductor(), mode="tipper", tipper_floor=0.9, max_iterations=1)
+    assert result.status == "needs_review" and not result["model"].investigated.any()
+    assert any("support no depth" in warning for warning in result.warnings)
+    assert (result.run_dir / "model.nc").exists()
+
+
+def test_a_start_outside_the_bounds_is_refused(over_conductor):
+    refused = geonb.invert(over_conductor(), start_resistivity=[50, 5000], bounds=(1, 1000))
+    assert "start_resistivity 5000 lies outside the bounds" in refused.error
+
+
+def test_a_saved_model_as_the_start_fills_the_mesh(over_conductor):
+    first = invert(over_conductor(), mode="te", max_iterations=4, static_shift="none")
+    again = {"start_model": first.run_dir / "model.csv", "mode": "te", "static_shift": "none"}
+    assert "which covers" not in card(over_conductor(), **again)["Solver"]
+    history = invert(over_conductor(), max_iterations=1, **again)["history"]
+    assert history.rms[0] < 1.5 * first["rms"] < first["history"].rms[0]
+
+
 def test_the_full_chain_removes_a_shift_once(over_conductor):
     sites = over_conductor(shifts={"SYN02": 4})
     result = geonb.run("full", sites, approve=True, cell_size=450, mode="te+tm")
