@@ -38,7 +38,13 @@ def cards(notebook):
     ("name", "options", "verdict", "count"),
     [
         ("mt_1d", [], "12 of 12 stations fit", 3),
-        pytest.param("mt_2d", ["--tutorial", "mt_2d"], "2D inversion", 2, marks=pytest.mark.slow),
+        pytest.param(
+            "mt_2d",
+            ["--tutorial", "mt_2d"],
+            "RMS 1.00 on a strike of 30°",
+            2,
+            marks=pytest.mark.slow,
+        ),
     ],
 )
 def test_the_demo_reports_the_numbers_that_are_stored(stored, name, options, verdict, count):
