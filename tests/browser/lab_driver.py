@@ -25,6 +25,10 @@ class Lab:
         page.on("pageerror", lambda error: self.script_errors.append(error.stack))
         page.on("dialog", lambda dialog: dialog.accept())  # "Leave this page?"
 
+    def settle(self, promise):
+        """Wait for a script's promise. Unlike `evaluate`, this gives up at the page's timeout."""
+        self.page.wait_for_function(f"() => {promise}.then(() => true)")
+
     def visit(self, path=""):
         """Load JupyterLab in a workspace of its own, which a reload keeps."""
         tree = f"/tree/{path}" if path else ""
@@ -34,7 +38,7 @@ class Lab:
 
     def wait_until_restored(self):
         self.page.wait_for_function("window.jupyterapp !== undefined")
-        self.page.evaluate("window.jupyterapp.restored.then(() => null)")
+        self.settle("window.jupyterapp.restored")
         self.page.locator("#jupyterlab-splash").wait_for(state="detached")
 
     def open(self, name, cells=None):
@@ -69,7 +73,7 @@ class Lab:
         self.wait_until_restored()
 
     def restart_kernel(self):
-        self.page.evaluate("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        self.settle("window.jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         self.wait_until_idle()
 
     def right_click(self, name, choice):
@@ -88,7 +92,7 @@ class Lab:
 
     def save(self, name):
         self.wait_until_idle()
-        self.page.evaluate("window.jupyterapp.shell.currentWidget.context.save()")
+        self.settle("window.jupyterapp.shell.currentWidget.context.save()")
         return nbformat.read(self.root / name, as_version=4)
 
 

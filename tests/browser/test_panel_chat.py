@@ -193,7 +193,7 @@ def test_work_in_the_notebook_loses_no_reply_and_is_pointed_out(lab, line):
     for words in ("hello", "check the data", "check periods below 1 s"):
         panel.send(words)
     panel.reply(2, "success")
-    page.evaluate("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
+    lab.settle("window.jupyterapp.commands.execute('notebook:run-all-cells').catch(() => {})")
     panel.reply(2, "success")
     saved = lab.save("job.ipynb")
     assert states(saved) == ["question", "finished", "finished"]
@@ -206,6 +206,29 @@ def test_work_in_the_notebook_loses_no_reply_and_is_pointed_out(lab, line):
     expect(panel.reply(2, "success")).to_contain_text("periods up to 2 s")
     page.evaluate(f"{notebook}.deleteCell(2)")
     expect(panel.exchanges.last).to_contain_text("a replay will fail")
+
+
+def test_a_persons_save_waits_for_the_panels(lab, line):
+    page, held = lab.page, []
+    lab.open("job.ipynb", [""])
+    lab.right_click("line", "Use as geonb Data")
+
+    def hold_the_first_write(route):
+        if route.request.method == "PUT" and not held:
+            held.append((route, route.fetch()))
+        else:
+            route.continue_()
+
+    page.route("**/api/contents/job.ipynb*", hold_the_first_write)
+    lab.panel.send("hello")
+    lab.stored("job.ipynb", lambda notebook: len(notebook.cells) > 1 and held)
+    lab.command("docmanager:save")
+    page.wait_for_timeout(2000)  # for a second save to find the file changed
+    expect(page.get_by_role("dialog")).to_have_count(0, timeout=1000)
+    route, response = held[0]
+    route.fulfill(response=response)
+    lab.panel.reply(0, "question")
+    assert states(lab.save("job.ipynb")) == ["question"]
 
 
 def test_an_edits_file_counts_as_it_is_at_the_click(lab, line):

@@ -16,6 +16,7 @@ import { callKernel, Entries, Field } from "./kernel";
 import { Queue } from "./queue";
 import { cellSource, codeCell, LONGEST_REQUEST, METADATA_KEY, writeMark } from "./request";
 import { Runner } from "./runner";
+import { saveInTurns } from "./saving";
 import { Transcript } from "./transcript";
 
 export class Chat {
@@ -23,6 +24,8 @@ export class Chat {
   readonly changed = new Signal<this, void>(this);
   readonly answered = new Signal<this, void>(this);
   readonly draft: Draft;
+  /** Save the notebook, if it has changed. */
+  readonly save: () => Promise<void>;
   /** Why a cell could not be run, by its id. */
   readonly problems = new Map<string, string>();
   /** Open approval forms, by the id of their cell. They outlast a change of notebook. */
@@ -33,7 +36,6 @@ export class Chat {
   private readonly transcript: Transcript;
   private readonly queue: Queue;
   private readonly runner: Runner;
-  private saving: Promise<unknown> = Promise.resolve();
 
   /** `view` gives one of the notebook's open views, of which there may be several. */
   constructor(
@@ -42,6 +44,7 @@ export class Chat {
     private readonly documents: IDocumentManager,
   ) {
     this.draft = new Draft(context.path);
+    this.save = saveInTurns(context);
     this.queue = new Queue((id, error) => {
       if (error !== undefined) {
         this.problems.set(id, messageOf(error));
@@ -157,16 +160,6 @@ export class Chat {
     if (exchange) {
       replaceCard(exchange.cell, card.digest, data);
     }
-  }
-
-  /** Save the notebook. Saves take turns, or the second would find the file changed. */
-  save(): Promise<void> {
-    const { context } = this;
-    const saved = this.saving.then(() =>
-      context.isDisposed || !context.model.dirty ? undefined : context.save(),
-    );
-    this.saving = saved.catch(() => undefined); // JupyterLab shows why a save failed
-    return saved;
   }
 
   private autosave(): void {
