@@ -16,6 +16,7 @@ VERSIONS = {
     "result": 1, "values": 1, "conversation": 1, "assistant": 1,
     "audit": 1, "checksums": 1, "bundle": 1,
     "revision": 1,
+    "network": 1,  # the card of a model in the zoo
     "task": 1,  # of a sub-agent
     "job": 1, "order": 1, "outcome": 1,
     "reply": 1,  # in the response cache

@@ -1,0 +1,1 @@
+"""Trained networks: their arithmetic, their files, and the loop that trains them."""
