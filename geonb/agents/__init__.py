@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from geonb.agents.code.agent import CodeGenerationAgent
     from geonb.agents.ert.loading import ErtLoaderAgent
     from geonb.agents.ert.quality import ErtQCAgent
+    from geonb.agents.mt.anomalies.agent import AnomalyDetectionAgent
     from geonb.agents.mt.forward import ForwardModelAgent
     from geonb.agents.mt.inversion import Inv1DAgent
     from geonb.agents.mt.inversion2d import ProfileInversionAgent
@@ -44,6 +45,7 @@ __all__ = [
     "AGENT_CONFIG",
     "AgentCoordinator",
     "AgentResult",
+    "AnomalyDetectionAgent",
     "BaseAgent",
     "BoreholeLoaderAgent",
     "BoreholeModelAgent",
@@ -108,6 +110,7 @@ __getattr__, __dir__ = lazy_names(
         "TensorRotationAgent": "geonb.agents.mt.processing.rotation",
         "TipperAnalysisAgent": "geonb.agents.mt.processing.tipper",
         "WorkflowOrchestratorAgent": "geonb.assistant.orchestrating",
+        "AnomalyDetectionAgent": "geonb.agents.mt.anomalies.agent",
         "configure_agents": "geonb.llm.configuring",
     },
 )

@@ -117,8 +117,8 @@ def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
         for code, why in _WHY_REJECTED.items():
             hit = {f.period for f in flags if f.code == code and f.component == curve.component}
             ranges += [
-                Edit("reject", site.name, curve.component, *_ends(run), None, why, f"qc:{code}")
-                for run in _runs(curve.period.tolist(), hit)
+                Edit("reject", site.name, curve.component, *ends_of(run), None, why, f"qc:{code}")
+                for run in runs_of(curve.period.tolist(), hit)
                 if not covered.issuperset(run)
             ]
             # Modelling the transmitter lifts the near field's rows, and must leave the others.
@@ -128,18 +128,22 @@ def _station_rejections(site: Site, flags: list[Flag]) -> list[Edit]:
     others = {"xx": ("xx",), "yy": ("yy",), "tipper": ("zx", "zy") * (site.tipper is not None)}
     for name, columns in others.items():
         rows += [
-            Edit("reject", site.name, name, *_ends(run), None, SKIPPED, "qc:skipped_in_file")
-            for run in _runs(site.period.tolist(), set(site.period[site.skips(*columns)].tolist()))
+            Edit("reject", site.name, name, *ends_of(run), None, SKIPPED, "qc:skipped_in_file")
+            for run in runs_of(
+                site.period.tolist(), set(site.period[site.skips(*columns)].tolist())
+            )
         ]
     return rows + [
-        Edit("reject", site.name, "tipper", *_ends([period]), None, _STRAY, "qc:outlier")
+        Edit("reject", site.name, "tipper", *ends_of([period]), None, _STRAY, "qc:outlier")
         for period in stray_tippers(site).tolist()
     ]
 
 
-def _runs(periods: list[float], hit: set[float]) -> list[list[float]]:
+def runs_of(periods: list[float], hit: set[float]) -> list[list[float]]:
+    """The unbroken runs of `periods` that are in `hit`."""
     return [list(run) for inside, run in groupby(periods, key=hit.__contains__) if inside]
 
 
-def _ends(run: list[float]) -> tuple[float, float]:
+def ends_of(run: list[float]) -> tuple[float, float]:
+    """A run as the range of an edit."""
     return float(f"{run[0]:.6g}"), float(f"{run[-1]:.6g}")

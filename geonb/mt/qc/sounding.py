@@ -133,7 +133,7 @@ def _split_misfit(curve: Curve, limits: Thresholds) -> tuple[list[Flag], float]:
     residual = dplus_residual(curve.period, curve.z, error)
     if residual.size < _FEWEST_FOR_SCATTER:
         return _phase_slope(curve, residual, error, limits) or _sparse_slope(curve, error), np.nan
-    jump = _jumps(residual)
+    jump = jumps_of(residual)
     # For complex Gaussian noise the median of |jump| is about 1.35 standard deviations.
     scatter = float(np.median(np.abs(jump))) / 1.35
     # Where errors are understated, scatter sets the bar, but never above a factor of e in ρa.
@@ -141,7 +141,7 @@ def _split_misfit(curve: Curve, limits: Thresholds) -> tuple[list[Flag], float]:
         _SIGNIFICANT * error, max(limits.min_outlier, min(_SIGNIFICANT * scatter, 0.5))
     )
     # The fit itself has kinks where no layered earth comes near, so the data must jump too.
-    own = _jumps(np.log(curve.z / np.sqrt(1j / curve.period)))
+    own = jumps_of(np.log(curve.z / np.sqrt(1j / curve.period)))
     outlier = (np.minimum(np.abs(jump), np.abs(residual)) > bar) & (np.abs(own) > bar / 2)
     reasons = [
         f"Apparent resistivity is {np.expm1(2 * off.real):+.0%} and phase "
@@ -158,7 +158,7 @@ def _split_misfit(curve: Curve, limits: Thresholds) -> tuple[list[Flag], float]:
     return flags, scatter
 
 
-def _jumps(values: Complex) -> Complex:
+def jumps_of(values: Complex) -> Complex:
     """How far each value lies from the median of the four nearest others."""
     index = np.arange(values.size)
     window = np.clip(index - 2, 0, values.size - 5)[:, None] + np.arange(5)

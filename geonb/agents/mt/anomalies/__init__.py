@@ -1,0 +1,1 @@
+"""The workflow that ranks unusual stations and periods."""
