@@ -1,0 +1,1 @@
+"""The agents that invert two kinds of data together."""

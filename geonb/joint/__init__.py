@@ -1,0 +1,1 @@
+"""MT inverted together with TEM or DC soundings, which fix its static shift."""

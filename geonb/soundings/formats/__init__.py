@@ -1,0 +1,1 @@
+"""The files of TEM and DC soundings."""
