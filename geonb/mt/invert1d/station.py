@@ -82,7 +82,7 @@ def invert_station(
                 bounds=Bounds.logarithmic(bounds),
                 patience=BRISK if sounding.wire else THOROUGH,
             )
-            result = _appraise(sounding, depths, problem, solution)
+            result = appraised(sounding, depths, problem, solution)
         return _by_empymod(sounding, depths, result, target_rms) if sounding.wire else result
     except (InversionError, FloatingPointError, np.linalg.LinAlgError) as error:
         cause = error.cause if isinstance(error, InversionError) else str(error)
@@ -111,7 +111,7 @@ def _by_empymod(
     return replace(result, solution=solution, predicted=predicted)
 
 
-def _appraise(
+def appraised(
     sounding: Sounding, depths: Floats, problem: Problem, solution: Solution
 ) -> StationModel:
     tops, used = np.concatenate([[0.0], depths]), sounding.used

@@ -85,6 +85,13 @@ def invert_soundings(
     task = partial(_invert, depths=interfaces, bounds=bounds, **settings)
     starts = list(zip(soundings, _starts(soundings, interfaces, start_model), strict=True))
     outcomes = map_tasks(task, starts, executor=executor, progress=progress)
+    return gather_models(soundings, outcomes, interfaces, target_rms)
+
+
+def gather_models(
+    soundings: Sequence[Sounding], outcomes: list[Outcome], interfaces: Floats, target_rms: float
+) -> Inversion1D:
+    """Each sounding's model, or its reason for having none, as a section and tables."""
     pairs = list(zip(soundings, outcomes, strict=True))
     reasons = [(sounding.station, why) for sounding, why in pairs if isinstance(why, str)]
     if len(reasons) == len(pairs):
