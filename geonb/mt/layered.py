@@ -15,7 +15,8 @@ def layered_impedance(period: ArrayLike, resistivity: ArrayLike, thickness: Arra
     """Zxy at the surface, in Ω, with shape (..., periods). Zyx is its negative.
 
     `period` is in s. `resistivity`, (..., layers), is in Ω·m from the top down and ends with
-    the half-space; leading axes hold several models. `thickness`, (layers - 1,), is in m.
+    the half-space; leading axes hold several models. `thickness`, (layers - 1,) or one
+    such row for each model, is in m.
     """
     return LayeredResponse(period, resistivity, thickness).impedance
 
@@ -26,7 +27,7 @@ class LayeredResponse:
     def __init__(self, period: ArrayLike, resistivity: ArrayLike, thickness: ArrayLike) -> None:
         root = np.moveaxis(np.sqrt(np.asarray(resistivity, dtype=float)), -1, 0)[..., None]
         heights = np.asarray(thickness, dtype=float)
-        if heights.shape != (len(root) - 1,):
+        if heights.shape[-1:] != (len(root) - 1,):
             raise ValueError(
                 f"{len(root)} resistivities need {len(root) - 1} thicknesses, not {heights.size}: "
                 "the last layer is a half-space."
@@ -34,7 +35,8 @@ class LayeredResponse:
         scale = np.sqrt(2j * np.pi * MU_0 / np.atleast_1d(np.asarray(period, dtype=float)))
         # Impedances are held divided by √(iωμ), which makes a layer's own impedance √ρ.
         self._own = root[:-1]
-        self._path = 2 * heights.reshape(-1, *[1] * (root.ndim - 1)) / self._own * scale  # 2kh
+        heights = np.moveaxis(np.broadcast_to(heights, (*root.shape[1:-1], len(root) - 1)), -1, 0)
+        self._path = 2 * heights[..., None] / self._own * scale  # 2kh
         self._decay = np.exp(-self._path)
         tangent = (1 - self._decay) / (1 + self._decay)
         series, shunt = tangent * self._own, tangent * (1 / self._own)
