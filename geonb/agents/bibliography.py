@@ -103,6 +103,11 @@ STATIC_SHIFT = Source(
     ("deGroot-Hedlin",), 1991, "Removal of static shift in two dimensions by regularized inversion",
     "Geophysics 56, 2102–2106", "10.1190/1.1443022",
 )  # fmt: skip
+VIEZZOLI = Source(
+    ("Viezzoli", "Christiansen", "Auken", "Sørensen"), 2008,
+    "Quasi-3D modeling of airborne TEM data by spatially constrained inversion",
+    "Geophysics 73, F105–F113", "10.1190/1.2895521",
+)  # fmt: skip
 WAIT = Source(
     ("Wait",), 1954, "On the relation between telluric currents and the Earth's magnetic field",
     "Geophysics 19, 281–289", "10.1190/1.1437994",

@@ -35,7 +35,7 @@ _STATIONS = Sheet(
     },
 )
 _TABLES = {"comparison": say.COMPARISON, "stations": _STATIONS, "edits": EDITS}
-_PETROPHYSICS = (
+PETROPHYSICS = (
     say.PETROPHYSICS,
     "Resistivity was not converted to rock or fluid. Clay, brine, graphite, sulphides and melt "
     "all conduct.",
@@ -79,7 +79,7 @@ def qc(step: AgentResult, settings: Json) -> Account:
     )
 
 
-def _errors(step: AgentResult) -> list[Fact]:
+def error_facts(step: AgentResult) -> list[Fact]:
     fit = say.used_rows(step)
     told = []
     for quantity, rows in fit.groupby("quantity", sort=False):
@@ -124,7 +124,7 @@ def invert_1d(step: AgentResult, settings: Json) -> Account:
             * (len(stations) > 1)
         ],
         values=[
-            *_errors(step),
+            *error_facts(step),
             (
                 "Impedance",
                 listing([f"{names.get(c, c)} at {count(n, 'station')}" for c, n in parts]),
@@ -136,7 +136,7 @@ def invert_1d(step: AgentResult, settings: Json) -> Account:
         sources=[cite.OCCAM, cite.CHRISTIANSEN, *sources],
         fit=[f"{say.fit_text(say.used_rows(step), 'values')} {_stations_fitted(step)}"],
         measured=[
-            _depth(stations["depth_of_investigation"], ""),
+            depth_fact(stations["depth_of_investigation"], ""),
             (
                 "Resolution",
                 "The number of independent values that a station's data resolve is "
@@ -155,7 +155,7 @@ def invert_1d(step: AgentResult, settings: Json) -> Account:
             say.mesh_fact("A thin conductor's conductance is better known than its thickness."),
             say.ONE_MODEL,
             say.NO_INTERVAL,
-            _PETROPHYSICS,
+            PETROPHYSICS,
         ],
     )
 
@@ -188,7 +188,7 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             f"({cite.STATIC_SHIFT.short})." * is_shifted
         ],
         values=[
-            *_errors(step),
+            *error_facts(step),
             ("Strike", f"{number(step['strike'])}° clockwise from north"),
             ("Mesh", say.mesh_text(model)),
             ("Smoothing weight", number(step["smoothing"])),
@@ -200,7 +200,7 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             + f" On cells half the size, the same model has RMS {fine:.2f}." * bool(fine > 0)
         ],
         measured=[
-            _depth(step["stations"]["depth_of_investigation"], ", at most the line's length")
+            depth_fact(step["stations"]["depth_of_investigation"], ", at most the line's length")
         ],
         unquantified=[
             say.noise_fact(step, "values"),
@@ -213,7 +213,7 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             say.mesh_fact("It spreads a conductor downwards, and draws a resistive rim round it."),
             say.ONE_MODEL,
             say.NO_INTERVAL,
-            _PETROPHYSICS,
+            PETROPHYSICS,
         ],
     )
 
@@ -223,7 +223,7 @@ def _stations_fitted(step: AgentResult) -> str:
     return f"The target misfit was met at {met.sum()} of {count(len(met), 'station')}."
 
 
-def _depth(depths: object, limit: str) -> Fact:
+def depth_fact(depths: object, limit: str) -> Fact:
     return (
         "Depth of investigation",
         f"{say.depth_text(depths)}. It comes from the summed sensitivity of each station's data "

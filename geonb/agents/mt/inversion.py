@@ -79,7 +79,7 @@ class Inv1DAgent(MTInversionAgent):
                 update={"keep_flags": (*settings.keep_flags, "near_field")}
             )
         edits, set_aside = edits_to_fit(sites, proposed, chosen)
-        job = _job(sites, edits, settings)
+        job = job_of(sites, edits, settings)
         depths = layer_depths(job.soundings, layers=settings.layers, max_depth=settings.max_depth)
         terms = self.data_terms(sites, proposed, edits) | {
             "depths": depths.tolist(),
@@ -99,7 +99,7 @@ class Inv1DAgent(MTInversionAgent):
 
     def run_one(self, inputs: dict[str, Any], settings: Any, terms: Json) -> AgentResult:
         sites = self.survey(inputs)[0]
-        job = _job(sites, read_edits(terms["edits"]), settings, terms["components"])
+        job = job_of(sites, read_edits(terms["edits"]), settings, terms["components"])
         long = estimate_seconds(job.soundings, terms["depths"]) > _SECONDS_WORTH_PROCESSES
         with ensemble_executor(or_processes=True) if long else nullcontext() as executor:
             inversion = invert_soundings(
@@ -121,8 +121,8 @@ class Inv1DAgent(MTInversionAgent):
         return outcome(job, replace(inversion, model=model), settings)
 
 
-def _job(
-    sites: Sites, edits: Edits, settings: Inv1DSettings, approved: dict[str, str] | None = None
+def job_of(
+    sites: Sites, edits: Edits, settings: Any, approved: dict[str, str] | None = None
 ) -> Job:
     """The data to invert. `approved` gives each station's component, whatever auto picks now."""
     edited = apply_edits(sites, edits)
