@@ -31,8 +31,8 @@ def mt_truth(*, stations: int = 12) -> pd.DataFrame:
     the half-space's base is infinite) and resistivity (Ω·m).
     """
     rows = []
-    for name, distance in _stations(stations).items():
-        resistivity, thickness = _layers(distance)
+    for name, distance in stations_along(stations).items():
+        resistivity, thickness = layers_at(distance)
         edges = [0.0, *np.cumsum(thickness), np.inf]
         rows += [
             (name, distance, *layer)
@@ -52,7 +52,7 @@ def mt_profile(
     A file that exists with other content is left as it is, with a warning.
     """
     noise = random.Random(seed)
-    distances = _stations(stations)
+    distances = stations_along(stations)
     names = list(distances)
     dead, spiked, gapped, mirrored, repeated = (
         names[int(share * stations)] if faults else "" for share in (0.2, 0.35, 0.6, 0.75, 0.9)
@@ -62,7 +62,7 @@ def mt_profile(
     sites = []
     for name, distance in distances.items():
         error = np.where((period > 1) & (period < 8), 1.2, quiet) if name == dead else quiet
-        site = _sounding(name, distance, error, noise)
+        site = station_at(name, distance, error, noise)
         if name == spiked:
             site.z[8, 0, 1] *= 1.8
             site.z[21, 1, 0] *= 0.55 * np.exp(0.2j)
@@ -70,7 +70,7 @@ def mt_profile(
             site.z[11:15], site.z_error[11:15] = MISSING, np.nan
         sites.append(replace(site, z=site.z.conj()) if name == mirrored else site)
         if name == repeated:
-            sites.append(_sounding(f"{name}b", distance + 4, 2 * quiet, noise).at(period < 30))
+            sites.append(station_at(f"{name}b", distance + 4, 2 * quiet, noise).at(period < 30))
     folder = Path(folder)
     files = {f"{site.name}.edi": edi_text(site, _INFO, 5, "exp(+iwt)").encode() for site in sites}
     write_new(folder, files)
@@ -78,14 +78,14 @@ def mt_profile(
     return folder
 
 
-def _stations(count: int) -> dict[str, float]:
+def stations_along(count: int) -> dict[str, float]:
     if not 1 <= count < MAX_FILES:
         raise SettingsError(f"stations is {count}", f"Give a number from 1 to {MAX_FILES - 1}")
     distances = np.linspace(0, _LENGTH, count).round().tolist()
     return {f"SYN{i:0{max(2, len(str(count)))}d}": x for i, x in enumerate(distances, 1)}
 
 
-def _layers(distance: float) -> tuple[Floats, Floats]:
+def layers_at(distance: float) -> tuple[Floats, Floats]:
     """Resistivities in Ω·m and thicknesses in m."""
     basin = np.exp(-(((distance - 4_000) / 2_800) ** 2))
     body = np.exp(-(((distance - 7_800) / 1_900) ** 4))
@@ -94,8 +94,8 @@ def _layers(distance: float) -> tuple[Floats, Floats]:
     return np.array(resistivity, dtype=float), np.array([80.0, floor - 80, 2_000 - floor, 1_200])
 
 
-def _sounding(name: str, distance: float, relative_error: Floats, noise: random.Random) -> Site:
-    layered = layered_impedance(1 / _FREQUENCY, *_layers(distance))[:, None, None]
+def station_at(name: str, distance: float, relative_error: Floats, noise: random.Random) -> Site:
+    layered = layered_impedance(1 / _FREQUENCY, *layers_at(distance))[:, None, None]
     error = np.abs(layered) * relative_error[:, None, None] * np.ones((2, 2))
     return Site(
         name=name,

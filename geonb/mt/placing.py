@@ -33,7 +33,7 @@ def place_stations(
         findings.append(Finding(severity, code, table, message, remedy))
 
     if len(lines := {site.file for site in sites if site.pegged}) > 1:
-        numbers = Counter(_key(site.stated_name or site.name) for site in sites if site.pegged)
+        numbers = Counter(name_key(site.stated_name or site.name) for site in sites if site.pegged)
         if max(numbers.values()) > 1 or len(numbers) > len(lines):
             message = f"The pegs of {table} serve {words.listing(sorted(lines))} alike."
             note("warning", "shared_pegs", message, "If they are other lines, read one at a time.")
@@ -82,7 +82,7 @@ def _at(site: Site, place: Place, how: str, table: str) -> Site:
     )
 
 
-def _key(name: str) -> str:
+def name_key(name: str) -> str:
     """One spelling for 150 and 150.0, and for S-07 and s7."""
     if re.fullmatch(r"[+-]?\d{1,9}(\.\d*)?", name):
         return repr(float(name))
@@ -106,11 +106,11 @@ def _by_name(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
     claimed = {name for site in sites for name in names(site)}
     for place in places:
         if place.station not in claimed:
-            alike.setdefault(_key(place.station), []).append(place)
+            alike.setdefault(name_key(place.station), []).append(place)
     pairing = {}
     for index, site in enumerate(sites):
         for name in names(site):
-            if len(rows := [exact[name]] if name in exact else alike.get(_key(name), [])) == 1:
+            if len(rows := [exact[name]] if name in exact else alike.get(name_key(name), [])) == 1:
                 pairing[index] = rows[0], f"row {rows[0].station}"
                 break
     return pairing
@@ -120,7 +120,7 @@ def _by_number(sites: Sequence[Site], places: Sequence[Place]) -> _Pairing:
     """Such as S7 with 7 or with MT07, if that pairs every station and every row."""
 
     def last(name: str) -> str:
-        return "".join(re.findall(r"\d+", _key(name).removesuffix(".0"))[-1:])
+        return "".join(re.findall(r"\d+", name_key(name).removesuffix(".0"))[-1:])
 
     rows, numbers = {last(p.station): p for p in places}, [last(site.name) for site in sites]
     if "" in rows or len(rows) != len(places) or sorted(rows) != sorted(numbers):

@@ -234,7 +234,7 @@ def read_shift_factors(table: Any) -> list[Json]:
         raise GeonbError(
             f"Shift factors cannot be a {type(table).__name__}", "Give a CSV file or a DataFrame"
         )
-    optional = ["component", *_COLUMNS[3:], "note", "notes", "comment", "remarks"]
+    optional = ["component", *_COLUMNS[3:], "error", "note", "notes", "comment", "remarks"]
     _, rows = parse_table(text, path, ["station", "factor"], optional)
     factors, seen = [], dict[tuple[str, str], float]()
     for row in rows:

@@ -165,7 +165,7 @@ def boreholes_of(source: Any, settings: BoreholeLoadSettings | None = None) -> B
         given.dip_convention,
         given.crs,
         given.fault_names,
-        {name: _items(name, rows) for name in SIDE_FILES if (rows := getattr(given, name))},
+        {name: side_items(name, rows) for name in SIDE_FILES if (rows := getattr(given, name))},
     )
     if not isinstance(source, Boreholes):
         return read_boreholes(source, options)
@@ -192,7 +192,7 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(cells, columns=list(map(str, frame.columns)), dtype=str)
 
 
-def _items(name: str, rows: list[Json]) -> list[Any]:
+def side_items(name: str, rows: list[Json]) -> list[Any]:
     if not (paths := named_files(rows)):
         return [pd.DataFrame(rows)]
     for path, row in zip(paths, rows, strict=True):

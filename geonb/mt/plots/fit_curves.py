@@ -21,7 +21,7 @@ from geonb.mt.invert2d.profile import IMAGINARY, REAL
 from geonb.mt.sites import Floats
 
 STATIONS_PER_PAGE = 12
-_LOOKS = {
+LOOKS = {
     "det": ("#0b7f86", "D", "Determinant"),
     "xy": (XY, "s", "xy"),
     "yx": (YX, "o", "yx (phase shifted by 180°)"),
@@ -38,6 +38,7 @@ def fit_curves(
     fit: pd.DataFrame,
     stations: pd.DataFrame,
     model: Section | None,
+    title: str = "",
     *,
     figure: Figure | None = None,
 ) -> Figure:
@@ -74,15 +75,15 @@ def fit_curves(
             for ax in (rho, phase, profile):
                 ax.set_axis_off()
             continue
-        _curves(rho, phase, own, periods, large)
+        draw_curves(rho, phase, own, periods, large)
         if model is None:
             _tipper(profile, own[own["component"] == "tipper"], periods, large)
         elif model.has_model[indices[place]]:
-            _profile(profile, model, indices[place], depth_range(model, indices), large)
+            draw_layers(profile, model, indices[place], depth_range(model, indices), large)
         else:
             _explain(profile, station["reason"], large)
             profile.set_axis_off()
-    _legend(figure, data, len(stations), model is not None)
+    _legend(figure, data, len(stations), model is not None, title)
     return figure
 
 
@@ -132,7 +133,7 @@ def _explain(ax: Axes, reason: str, large: bool) -> None:
     ax.text(0.05, 0.95, text, transform=ax.transAxes, va="top", size=8, parse_math=False)
 
 
-def _curves(
+def draw_curves(
     rho: Axes, phase: Axes, data: pd.DataFrame, periods: tuple[float, float], large: bool
 ) -> None:
     of_rho, of_phase = (data[data["quantity"] == quantity] for quantity in (RHO, PHASE))
@@ -192,7 +193,7 @@ def _draw(ax: Axes, rows: pd.DataFrame, large: bool) -> None:
     bars = observed[:, None] + np.outer(error, [-1, 1, np.nan])
     if ax.get_yscale() == "log":
         observed, predicted, bars = 10**observed, 10**predicted, 10 ** np.clip(bars, -30, 30)
-    colour, marker, _ = _LOOKS[rows["curve"].iloc[0]]
+    colour, marker, _ = LOOKS[rows["curve"].iloc[0]]
     size, width = (4.2, 1.3) if large else (2.4, 0.9)
     ax.plot(np.repeat(period[used], 3), bars[used].ravel(), color=colour, lw=0.7, alpha=0.7)
     ax.plot(period[used], observed[used], marker, ms=size, color=colour, mew=0)
@@ -211,7 +212,7 @@ def _phase_axis(ax: Axes, phases: Floats, large: bool) -> None:
     ax.set_ylim(low, high)
 
 
-def _profile(
+def draw_layers(
     ax: Axes, model: Section, index: int, depths: tuple[float, float], large: bool
 ) -> None:
     font = 9 if large else 7.5
@@ -223,14 +224,14 @@ def _profile(
     ax.set_xlabel(LABELS["resistivity"], size=font, labelpad=2)
 
 
-def _legend(figure: Figure, data: pd.DataFrame, count: int, layered: bool) -> None:
+def _legend(figure: Figure, data: pd.DataFrame, count: int, layered: bool, title: str) -> None:
     handles = [
         Line2D([], [], color=colour, marker=marker, ms=4, lw=0, label=label)
-        for component, (colour, marker, label) in _LOOKS.items()
+        for component, (colour, marker, label) in LOOKS.items()
         if (data["curve"] == component).any()
     ]
     if not data["used"].all():
-        marker = _LOOKS[data["curve"].iloc[0]][1]
+        marker = LOOKS[data["curve"].iloc[0]][1]
         handles.append(
             Line2D([], [], color=MUTED, marker=marker, ms=4, mfc="none", lw=0, label="Not used")
         )
@@ -238,10 +239,9 @@ def _legend(figure: Figure, data: pd.DataFrame, count: int, layered: bool) -> No
     handles.append(Line2D([], [], color=INK, lw=1.2, label=response))
     if layered:
         handles.append(Line2D([], [], color=INK, lw=0.8, dashes=(4, 2), label=FADED))
-    title = (
-        f"The first {STATIONS_PER_PAGE} of {count} stations" if count > STATIONS_PER_PAGE else None
-    )
+    if count > STATIONS_PER_PAGE:
+        title = f"The first {STATIONS_PER_PAGE} of {count} stations"
     figure.legend(
         handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8.5,
-        title=title, borderaxespad=0.2 if title else 0.8,
+        title=title or None, borderaxespad=0.2 if title else 0.8,
     )  # fmt: skip
