@@ -18,8 +18,9 @@ from geonb.mt.sites import MISSING, Complex, Floats
 NEIGHBOURS = 4
 _FEWEST, _CANDIDATES = 2, 12  # of two curves alone, either may be the odd one
 _SHARED = 3  # nodes
+_FARTHEST = 3e5  # m; even the widest arrays have their stations closer
 _MAD = 1.4826
-# Differences of ln Z that mean nothing, and those taken as usual where stations are too few to tell.
+# Differences of ln Z that mean nothing, and those taken as usual among too few stations.
 _SHAPE_FLOOR, _SHAPE_USUAL = 0.025, 0.05
 _LEVEL_FLOOR, _LEVEL_USUAL = 0.03, 0.06
 
@@ -45,7 +46,7 @@ def against_neighbours(grid: Gridded, places: Complex) -> Compared:
     reach, neighbours = np.full(places.size, np.nan), []
     for row in range(places.size):
         distance = np.abs(places - places[row])
-        able = np.isfinite(distance) & ((held & held[row]).sum(axis=1) >= _SHARED)
+        able = (distance <= _FARTHEST) & ((held & held[row]).sum(axis=1) >= _SHARED)
         able[row] = False
         near = np.flatnonzero(able)[np.argsort(distance[able], kind="stable")][:_CANDIDATES]
         neighbours.append(near[:NEIGHBOURS].tolist() if near.size >= _FEWEST else [])

@@ -125,7 +125,7 @@ def _data(scored: Scored, threshold: float) -> list[tuple[object, ...]]:
     return [
         (
             curve.station, curve.period[index], curve.component, score, kind or say.ORDINARY,
-            kind and f"{say.datum_reason(scored, index, kind)}.", *tests,
+            kind and f"{say.datum_reason(scored, index, kind, threshold)}.", *tests,
         )
         for index, (kind, (score, *tests)) in enumerate(zip(kinds, scores.tolist(), strict=True))
         if np.isfinite(score)

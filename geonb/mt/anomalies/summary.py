@@ -72,7 +72,7 @@ def _untested(sites: Sites, stations: pd.DataFrame) -> Iterator[Finding]:
     lacks = {
         "period_score": "Not compared along period, which takes 8 data in a curve",
         "space_score": "Not compared with neighbours, so that no static shift can show; that takes "
-        "a position, one frame, and two stations with the same periods",
+        "a position, one frame, and two stations within 300 km that share its periods",
         "pattern_score": f"Not compared with the survey's patterns, which take {FEWEST} stations",
     }
     for column, why in lacks.items():

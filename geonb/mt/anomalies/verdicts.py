@@ -31,16 +31,16 @@ def datum_kinds(scored: Scored, threshold: float) -> list[str]:
     return [str(kind) for kind in np.select(tests, [SPIKE, INCONSISTENT, DIFFERENT], "")]
 
 
-def datum_reason(scored: Scored, index: int, kind: str) -> str:
+def datum_reason(scored: Scored, index: int, kind: str, threshold: float) -> str:
     if kind == SPIKE:
-        return f"{_size(scored.own.jump[index])} off the neighbouring periods"
+        return f"Off the neighbouring periods by {_size(scored.own.jump[index])}"
     apart = scored.space.off[index]
-    others = f"{_size(apart)} from the nearest stations"
+    others = f"the nearest stations by {_size(apart)}" if np.isfinite(apart) else ""
     if kind == INCONSISTENT:
         also = f", and {others}" if scored.space.score[index] >= 3 else ""
-        return f"{_size(scored.own.misfit[index])} from the nearest layered earth{also}"
-    told = others if np.isfinite(apart) else "A shape that the other stations' patterns lack"
-    return f"{told}{_benign(scored)}"
+        return f"Off the nearest layered earth by {_size(scored.own.misfit[index])}{also}"
+    told = f"Off {others}" if others else "A shape that the other stations' patterns lack"
+    return f"{told}{_benign(scored, threshold)}"
 
 
 def is_shifted(scored: Scored, threshold: float) -> bool:
@@ -55,7 +55,7 @@ def remarks(scored: Scored, threshold: float) -> list[Remark]:
     kinds = np.array(datum_kinds(scored, threshold))
     found = [_level(scored, threshold)]
     told = (
-        f"{name} scatters by {percent(np.nan_to_num(scored.own.scatter))} of |Z|, against "
+        f"Z{name} scatters by {percent(np.nan_to_num(scored.own.scatter))} of |Z|, against "
         f"{percent(np.nan_to_num(scored.usual_scatter))} at a typical station"
     )
     found.append(Remark(scored.scatter_score, BAD, told * bool(scored.scatter_score >= threshold)))
@@ -74,17 +74,18 @@ def remarks(scored: Scored, threshold: float) -> list[Remark]:
             worst = int(np.flatnonzero(hit)[scores[hit].argmax()])
             text = _telling(scored, kind, hit, worst) + f" at {number(period[worst])} s"
             if kind == DIFFERENT:
-                text += _benign(scored)
+                text += _benign(scored, threshold)
         found.append(Remark(_worst(scores), OTHER if kind == DIFFERENT else BAD, text))
     return found
 
 
 def _telling(scored: Scored, kind: str, hit: Mask, worst: int) -> str:
-    name, period = scored.curve.component, scored.curve.period[hit]
+    name, period = f"Z{scored.curve.component}", scored.curve.period[hit]
     span = f" between {number(period[0])} and {number(period[-1])} s" * (period.size > 1)
     by = "by up to" if period.size > 1 else "by"
     if kind == SPIKE:
-        return f"{name} has {count(period.size, 'spike')}{span}, off {by} {_size(scored.own.jump[worst])}"
+        size = _size(scored.own.jump[worst])
+        return f"{name} has {count(period.size, 'spike')}{span}, off {by} {size}"
     where = f" at {period.size} periods{span}" * (period.size > 1)
     if kind == INCONSISTENT:
         return f"{name} misses every layered earth{where}, {by} {_size(scored.own.misfit[worst])}"
@@ -111,9 +112,11 @@ def _level(scored: Scored, threshold: float) -> Remark:
     return Remark(scored.level_score, SHIFT if shifted else OTHER, told)
 
 
-def _benign(scored: Scored) -> str:
+def _benign(scored: Scored, threshold: float) -> str:
     if np.isnan(scored.own.scatter):
         return ", on too few data to tell a fault from geology"
+    if (scored.band_score >= threshold).any():
+        return ", on a curve that is inconsistent at other periods"
     return ", but a layered earth comes close, so it may be geology"
 
 
@@ -124,8 +127,6 @@ def _worst(scores: Floats) -> float:
 
 def _size(off: complex) -> str:
     """A departure in ln Z as one of apparent resistivity and one of phase."""
-    if not np.isfinite(off):
-        return ""
     factor = np.exp(2 * off.real)
     rho = f"{factor - 1:+.0%}" if 0.2 < factor < 3 else f"×{number(factor, 2)}"
     return f"{rho} in ρa and {round(np.degrees(off.imag)):+d}° in phase"

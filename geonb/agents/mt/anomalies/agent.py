@@ -116,26 +116,25 @@ def _covers(row: Edit, data: pd.DataFrame) -> bool:
 
 
 def _kinds(unusual: pd.DataFrame) -> str:
-    return ", ".join(count(n, str(kind)) for kind, n in unusual["kind"].value_counts().items())
+    return ", ".join(f"{kind}: {n:,}" for kind, n in unusual["kind"].value_counts().items())
 
 
 def _summary(
     stations: pd.DataFrame, unusual: pd.DataFrame, odd: pd.DataFrame, threshold: float
 ) -> str:
     judged = count(int((stations["kind"] != UNJUDGED).sum()), "station")
-    data = count(len(odd), "datum", "data")
     if len(unusual):
         names = [f"{name} ({kind})" for name, kind in unusual[["station", "kind"]].to_numpy()]
-        return f"Of {judged}, {len(unusual):,} stand{'s' * (len(unusual) == 1)} out: {listing(names, 4)}."
+        verb = "stands" if len(unusual) == 1 else "stand"
+        return f"Of {judged}, {len(unusual):,} {verb} out: {listing(names, 4)}."
     told = (
-        f"Of {judged}, none is unusual: the highest score is {stations['score'][0]:.1f}, against "
-        f"a threshold of {threshold:g}."
+        f"Of {judged}, none is unusual as a whole: the highest score is "
+        f"{stations['score'][0]:.1f}, against a threshold of {threshold:g}."
     )
-    return (
-        told
-        + f" Taken singly, {data} at {listing(list(odd['station'].unique()), 4)} reached it."
-        * bool(len(odd))
-    )
+    if odd.empty:
+        return f"{told} No datum reaches it either."
+    where = listing(list(odd["station"].unique()), 4)
+    return f"{told} It is reached by {count(len(odd), 'datum', 'data')}, at {where}."
 
 
 def _figures(

@@ -18,6 +18,7 @@ _WORDING = Wording(
         f"{_THINGS}|anything|something|what ... {_UNUSUAL}",
         "station|site|sounding|anything|what ... stand|stands|stick|sticks out",
         "odd one|ones out",
+        "spot|find ... odd one|ones out",
         "station|site|sounding ... differ|different|unlike|disagree|inconsistent ... "
         "neighbour|neighbor|rest",
         "station|site|sounding ... dont|not|doesnt ... match|fit|agree ... neighbour|neighbor|rest",
