@@ -12,6 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array, diags_array
 
+from geonb.inversion.banded import banded_step
 from geonb.inversion.bounds import Bounds
 from geonb.inversion.problem import (
     Floats,
@@ -209,6 +210,9 @@ class _Search:
         if isinstance(jacobian, np.ndarray):
             self._penalty = problem.penalty if self._penalty is None else self._penalty
             return ModelSpaceStep(jacobian, residual, self._penalty, state.model)
+        if problem.banded:
+            roughness = csr_array(problem.roughness)
+            return banded_step(jacobian, residual, roughness, state.model, state.weight)
         if self._subspaces is None:
             self._subspaces = Subspaces(problem.roughness, problem.data.size, problem.resolved)
         return self._subspaces.step(jacobian, residual, state.model)

@@ -52,6 +52,7 @@ class Problem:
     stiffness: Callable[[Floats], Floats] | None = None
     resolved: int | None = None  # at most how many parameters the data resolve, if that is known
     most_weight: float = np.inf  # at which the model counts as the smoothest
+    banded: bool = False  # the Jacobian is sparse, and it and the roughness keep to a narrow band
 
     def __post_init__(self) -> None:
         if self.data.ndim != 1 or not self.data.size or self.data.shape != self.error.shape:
@@ -75,12 +76,14 @@ def jacobian_type(entries: float) -> type[np.floating[Any]]:
 
 
 def scaled(jacobian: Any, rows: Floats | float, columns: Floats | float = 1.0) -> Any:
-    """A Jacobian, as an array or an operator, with its rows and columns multiplied."""
+    """A Jacobian, dense, sparse or an operator, with its rows and columns multiplied."""
     if isinstance(jacobian, np.ndarray):
         return np.reshape(rows, (-1, 1)) * jacobian * columns
-    from scipy.sparse import diags_array
+    from scipy.sparse import csr_array, diags_array
     from scipy.sparse.linalg import aslinearoperator
 
+    if isinstance(jacobian, csr_array):
+        return csr_array(jacobian * np.reshape(rows, (-1, 1)) * np.reshape(columns, (1, -1)))
     if np.any(rows != 1):
         jacobian = aslinearoperator(diags_array(rows * np.ones(jacobian.shape[0]))) @ jacobian
     if np.any(columns != 1):

@@ -23,7 +23,7 @@ class Whitening:
         penalty = csr_array(csr_array(roughness).T @ csr_array(roughness))
         size, stiffness = penalty.shape[0], float(penalty[0, 0])
         self._pinned = penalty + csr_array(([stiffness], ([0], [0])), shape=penalty.shape)
-        self._order = _banded_order(self._pinned)
+        self._order = banded_order(self._pinned)
         banded = self._pinned[self._order][:, self._order].tocoo()
         rows, columns, values = (each[banded.data != 0] for each in (*banded.coords, banded.data))
         width = max(int((rows - columns).max()), _LEAST_BLOCK)
@@ -64,7 +64,7 @@ class Whitening:
         return models
 
 
-def _banded_order(matrix: csr_array) -> NDArray[np.int32]:
+def banded_order(matrix: csr_array) -> NDArray[np.int32]:
     """Each connected part, breadth first from its least connected member.
 
     SciPy's Cuthill-McKee order breaks ties differently on different processors, and would give
