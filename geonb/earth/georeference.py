@@ -45,6 +45,22 @@ class Georeference:
         names = ("easting", "northing", "latitude", "longitude")
         return {name: np.reshape(v, step.shape) for name, v in zip(names, values, strict=True)}
 
+    def place(self, latitude: ArrayLike, longitude: ArrayLike) -> tuple[Floats, Floats]:
+        """The reverse of `locate`: along and across, in the broadcast shape of the degrees."""
+        north, east = np.broadcast_arrays(np.asarray(latitude, float), np.asarray(longitude, float))
+        step = north_east(north.ravel(), east.ravel(), (self.latitude, self.longitude))
+        local = (self.at + step * np.exp(-1j * np.radians(self.azimuth))).reshape(north.shape)
+        return local.real, local.imag
+
+    def degrees(self, easting: ArrayLike, northing: ArrayLike) -> tuple[Floats, Floats]:
+        """The latitude and longitude of places on the map."""
+        from pyproj import Transformer
+
+        east, north = np.broadcast_arrays(easting, northing)
+        to_degrees = Transformer.from_crs(self.system, "EPSG:4326", always_xy=True)
+        longitude, latitude = to_degrees.transform(east.ravel().tolist(), north.ravel().tolist())
+        return np.reshape(latitude, east.shape), np.reshape(longitude, east.shape)
+
 
 def georeference(
     latitude: Floats, longitude: Floats, along: Floats, across: Floats, crs: str | None

@@ -1,9 +1,10 @@
-"""The file formats of models: NetCDF, located CSV, VTK, Surfer grids and pictures."""
+"""The file formats of models: NetCDF, located CSV, VTK, Surfer grids, GeoTIFF and pictures."""
 
 import zlib
 from base64 import b64encode
 from collections.abc import Callable, Mapping
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
@@ -91,14 +92,19 @@ def write_table(
 
 
 def write_vtk(
-    path: Path, corners: Floats, values: Mapping[str, NDArray[Any]], tie: Georeference | None
+    path: Path,
+    corners: Floats,
+    values: Mapping[str, NDArray[Any]],
+    tie: Georeference | None,
+    caveat: str = "",
 ) -> None:
     """As `write_mesh`. `corners` has shape (cells, 4 or 8, 3), in VTK's order."""
     if not len(corners):
         raise EmptyExportError
     points, nodes = np.unique(corners.reshape(-1, 3).round(3), axis=0, return_inverse=True)
     system = tie.system if tie else None
-    write_mesh(path, points, nodes.reshape(corners.shape[:2]), values, system, system_name(tie))
+    told = "; ".join(filter(None, (system_name(tie), caveat)))
+    write_mesh(path, points, nodes.reshape(corners.shape[:2]), values, system, told)
 
 
 def write_mesh(
@@ -164,6 +170,38 @@ def write_surfer(
     items = "".join(f'  <MDI key="{key}">{escape(text)}</MDI>\n' for key, text in about.items())
     side_file = path.with_name(f"{path.name}.aux.xml")
     write_text(side_file, f"<PAMDataset><Metadata>\n{items}</Metadata></PAMDataset>\n")
+
+
+def write_bands(
+    path: Path,
+    x: Floats,
+    y: Floats,
+    bands: Mapping[str, Floats],
+    unit: str,
+    system: "CRS | None",
+    about: Mapping[str, Any],
+) -> None:
+    """A GeoTIFF of named bands (y, x), with a pixel on each of the evenly spaced, rising nodes."""
+    rasterio, dx, dy = gis_library("rasterio", "GeoTIFF"), x[1] - x[0], y[1] - y[0]
+    layout = {
+        "width": x.size, "height": y.size, "count": len(bands), "dtype": "float32",
+        "transform": rasterio.Affine(dx, 0, x[0] - dx / 2, 0, -dy, y[-1] + dy / 2),
+        "crs": system and system.to_wkt(), "nodata": np.nan, "compress": "deflate",
+    }  # fmt: skip
+    with replacing(path) as scratch, rasterio.open(scratch, "w", "GTiff", **layout) as file:
+        file.write(np.array(list(bands.values()), "f4")[:, ::-1])
+        file.descriptions, file.units = tuple(bands), (unit,) * len(bands)
+        file.update_tags(**about)
+
+
+def gis_library(name: str, file_format: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError as error:
+        raise GeonbError(
+            f"Writing {file_format} needs {name.split('.')[0]}",
+            'Install it with: pip install "geonb[gis]"',
+        ) from error
 
 
 def _array(

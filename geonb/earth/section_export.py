@@ -47,6 +47,7 @@ class Exported(ABC):
     rms: float
     crs: str | None
     shown: str = "resistivity"  # the quantity in pictures and Surfer grids
+    caveat: str = ""  # what every file must say of the model
 
     @abstractmethod
     def cells(self) -> Cells: ...
@@ -110,9 +111,9 @@ class Exported(ABC):
             if np.isnan(cells.values).all():
                 raise EmptyExportError
             if suffix == ".grd":
-                _save_grid(path, cells, self.tie, self.shown)
+                _save_grid(path, cells, self.tie, self.shown, self.caveat)
             else:
-                _save_mesh(path, cells, self.tie, self.shown)
+                _save_mesh(path, cells, self.tie, self.shown, self.caveat)
 
     def _save_dataset(self, path: Path, blank: bool) -> None:
         dataset = self.located()
@@ -126,6 +127,7 @@ class Exported(ABC):
         cells = dataset[self.quantity].dims[::-1]
         dataset = dataset.drop_dims(set(dataset.dims) - set(cells))
         table = dataset.to_dataframe(cells).reset_index()
+        table = table.assign(model=self.caveat) if self.caveat else table
         model_files.write_table(path, table, self.tie, self.quantity)
 
 
@@ -142,7 +144,7 @@ def _shown(cells: Cells, name: str) -> Floats:
     return np.where(np.isfinite(cells.values), shown, np.nan)
 
 
-def _save_mesh(path: Path, cells: Cells, tie: Georeference | None, name: str) -> None:
+def _save_mesh(path: Path, cells: Cells, tie: Georeference | None, name: str, caveat: str) -> None:
     sides = np.array([cells.left, cells.right])
     x, y = sides, np.zeros(sides.shape) - cells.offset
     if tie:
@@ -156,10 +158,10 @@ def _save_mesh(path: Path, cells: Cells, tie: Georeference | None, name: str) ->
         values[f"log10_{cells.quantity}"] = np.log10(values[cells.quantity])
     others = {"investigated": cells.investigated} | cells.fields
     values |= {key: other[row, column] for key, other in others.items()}
-    model_files.write_vtk(path, np.stack([x[at], y[at], z], axis=-1), values, tie)
+    model_files.write_vtk(path, np.stack([x[at], y[at], z], axis=-1), values, tie, caveat)
 
 
-def _save_grid(path: Path, cells: Cells, tie: Georeference | None, name: str) -> None:
+def _save_grid(path: Path, cells: Cells, tie: Georeference | None, name: str, caveat: str) -> None:
     shown = _shown(cells, name)
     row, column = np.nonzero(np.isfinite(shown))
     if not row.size:
@@ -176,7 +178,7 @@ def _save_grid(path: Path, cells: Cells, tie: Georeference | None, name: str) ->
     values = shown[np.searchsorted(cells.depths[1:-1], depth), at]
     about = {"x": "distance along the line in m", "y": height}
     about["values"] = f"{name} in {QUANTITIES[name].file_unit}".removesuffix(" in 1")
-    about["crs"] = system_name(tie)
+    about |= {"crs": system_name(tie)} | ({"model": caveat} if caveat else {})
     if tie:
         ends = tie.locate(x[[0, -1]])
         for index, end in enumerate(("first", "last")):

@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from geonb.earth import model_files
 from geonb.earth.georeference import Georeference, georeference, locate
-from geonb.earth.grid_section import SEEN, GridSection, reach_of, station_span
-from geonb.earth.line import Floats, Line
+from geonb.earth.grid_section import FADED_BY_RESOLUTION, SEEN, GridSection
+from geonb.earth.line import Floats
 from geonb.errors import GeonbError
 
 if TYPE_CHECKING:
+    import pandas as pd
+    import plotly.graph_objects as go
     import xarray as xr
     from matplotlib.axes import Axes
     from matplotlib.colors import Colormap
 
-_MOST_COLUMNS = 600
-_CORNERS = np.array([[0, 0, 1, 1] * 2, [0, 1, 1, 0] * 2, [1] * 4 + [0] * 4])  # x, y, z as VTK wants
+Place = str | tuple[float, float]  # a station, or x and y in m
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,7 +29,8 @@ class Volume:
     """x points along `azimuth`, y 90° clockwise from it, and z down, all in m.
 
     With `survey_axes`, x and y are a survey's own, so y points 90° anticlockwise from x.
-    Elevation is −z. Depths are below the top of the earth in each column of cells.
+    Elevation is −z. Depths are below the top of the earth in each column of cells. With a
+    `surface`, the layers hang from it instead, and z is depth.
     """
 
     title: str
@@ -49,8 +51,13 @@ class Volume:
     sensor: str = "station"  # or "electrode"
     station_depth: Floats | None = None  # (stations,), below the ground, if some are buried
     coverage: Floats | None = None  # (nz, nx, ny), from 0 (unresolved) to 1; it fades the plots
+    surface: Floats | None = None  # (nx, ny), elevation in m
+    three_d: NDArray[np.bool_] | None = None  # (stations,), whether the phase tensor says 3D
 
     file_names: ClassVar[tuple[str, ...]] = ("model.nc", "model.vtu")
+    quantity: ClassVar[str] = "resistivity"
+    fading: ClassVar[str] = FADED_BY_RESOLUTION
+    caveat: ClassVar[str] = ""  # what every picture and file must say of the model
 
     def __post_init__(self) -> None:
         cells = (self.z.size - 1, self.x.size - 1, self.y.size - 1)
@@ -62,14 +69,28 @@ class Volume:
         return f"<{self.title}: {len(self.stations)} {self.sensor}s, {nx} × {ny} × {nz} cells>"
 
     @property
-    def _right(self) -> int:
+    def right(self) -> int:
         """What y is multiplied by, to point to the right of x."""
         return -1 if self.survey_axes else 1
 
     @property
     def ground(self) -> Floats:
         """The elevation of each column of cells, (nx, ny)."""
-        return np.asarray(-self.z[np.isfinite(self.resistivity).argmax(axis=0)])
+        return np.asarray(self.datum - self.z[np.isfinite(self.resistivity).argmax(axis=0)])
+
+    @property
+    def datum(self) -> Floats:
+        """The elevation from which z is measured, (nx, ny)."""
+        return np.zeros(self.resistivity.shape[1:]) if self.surface is None else self.surface
+
+    @property
+    def deepest(self) -> float:
+        """The greatest depth below the ground that the cells reach."""
+        return float(self.z[-1] + (self.ground - self.datum).max())
+
+    def ground_at(self, x: ArrayLike, y: ArrayLike) -> Floats:
+        """The elevation of the nearest column of cells."""
+        return np.asarray(self.ground[_cell(self.x, x), _cell(self.y, y)])
 
     @property
     def core(self) -> tuple[slice, slice]:
@@ -86,7 +107,7 @@ class Volume:
     @property
     def tie(self) -> Georeference | None:
         """Where the axes lie on the earth; None if the stations have no positions."""
-        across = self._right * self.station_y
+        across = self.right * self.station_y
         return georeference(self.latitude, self.longitude, self.station_x, across, self.crs)
 
     def at(self, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:
@@ -100,7 +121,7 @@ class Volume:
     def _pick(self, values: Floats, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:
         x, y, depth = np.broadcast_arrays(x, y, depth)
         row, column = _cell(self.x, x), _cell(self.y, y)
-        z = depth - self.ground[row, column]
+        z = depth - (self.ground - self.datum)[row, column]
         inside = (x >= self.x[0]) & (x <= self.x[-1]) & (y >= self.y[0]) & (y <= self.y[-1])
         inside &= (depth >= 0) & (z <= self.z[-1])
         return np.where(inside, values[_cell(self.z, z), row, column], np.nan)
@@ -114,45 +135,18 @@ class Volume:
         if np.isnan(values).all():
             raise GeonbError(
                 f"The model has nothing at a depth of {depth:g} m",
-                f"Give a depth from 0 to {self.z[-1] + self.ground.max():g} m",
+                f"Give a depth from 0 to {self.deepest:g} m",
             )
         return xr.DataArray(values, {"x": x, "y": y, "depth": depth}, ("x", "y"), "resistivity")
 
-    def section(self) -> GridSection:
-        """The vertical section along the straight line that fits the stations best."""
-        points = self.station_x + 1j * self._right * self.station_y
-        if np.unique(points).size < 2:
-            raise GeonbError(
-                "A section needs two stations apart", "Put the data file beside the model"
-            )
-        middle = points.mean()
-        # As for any line: from its western end, or its southern if it runs nearly north.
-        turn = np.degrees(np.angle(np.sum((points - middle) ** 2))) / 2
-        azimuth = (turn + self.azimuth + 22.5) % 180 - 22.5
-        heading = np.exp(1j * np.radians(azimuth - self.azimuth))
-        local = (points - middle) / heading
-        start, along = middle + local.real.min() * heading, local.real - local.real.min()
-        is_profile = bool(local.imag.std() <= 0.15 * along.std())
-        bearing = None if self.survey_axes and not self.tie else azimuth % 360
-        line = Line(along, local.imag, bearing, True, is_profile, np.zeros(along.size, bool))
-        span = station_span(along, -np.inf, np.inf)
-        finest = min(np.diff(self.x).min(), np.diff(self.y).min())
-        edges = np.linspace(*span, min(int(4 * np.ptp(span) / finest) + 2, _MOST_COLUMNS))
-        sides, centres = start + edges * heading, start + _middles(edges) * heading
-        if self.survey_axes:
-            sides, centres = sides.conj(), centres.conj()
-        depths = self.z - self.z[0]
-        places = centres.real, centres.imag, _middles(depths)[:, None]
-        coverage, reach = self.coverage_at(*places), np.full(edges.size - 1, np.nan)
-        return GridSection(
-            title=self.title, stations=self.stations, latitude=self.latitude,
-            longitude=self.longitude, line=line, station_distance=along, edges=edges,
-            depths=depths, ground=self.ground[_cell(self.x, sides.real), _cell(self.y, sides.imag)],
-            resistivity=self.at(*places), coverage=coverage, fitted=self.fitted,
-            depth_of_investigation=reach if coverage is None else reach_of(depths, coverage),
-            rms=self.rms, crs=self.crs, note="A slice of a 3D model", sensor=self.sensor,
-            station_depth=self.station_depth,
-        )  # fmt: skip
+    def section(self, start: Place | None = None, end: Place | None = None) -> GridSection:
+        """The vertical section between two places, each a station's name or (x, y) in m.
+
+        By default it follows the straight line that fits the stations best.
+        """
+        from geonb.earth.volume_cut import section_of
+
+        return section_of(self, start, end)
 
     def plot(
         self,
@@ -171,74 +165,73 @@ class Volume:
 
         return plot_slice(self, depth, ax, limits, cmap, contours)
 
+    def plot_3d(
+        self, exaggeration: float | None = None, depths: Sequence[float] | None = None
+    ) -> "go.Figure":
+        """An interactive view of slices, sections and stations, which needs no network."""
+        from geonb.earth.volume_scene import scene
+
+        return scene(self, exaggeration, depths)
+
     def to_xarray(self) -> "xr.Dataset":
         """Every cell, on dimensions (z, x, y), with its place on the map."""
         import xarray as xr
 
         axes = {"z": self.z, "x": self.x, "y": self.y}
-        place = locate(self.tie, _middles(self.x)[:, None], self._right * _middles(self.y))
-        coordinates = (
+        place = locate(self.tie, _middles(self.x)[:, None], self.right * _middles(self.y))
+        coordinates: dict[str, Any] = (
             {name: (name, _middles(edges), {"units": "m"}) for name, edges in axes.items()}
             | {f"{name}_edge": (f"{name}_edge", e, {"units": "m"}) for name, e in axes.items()}
             | {name: (("x", "y"), values) for name, values in place.items()}
             | {"elevation": ("z", -_middles(self.z)), "ground": (("x", "y"), self.ground)}
         )
-        variables = {"resistivity": (tuple(axes), self.resistivity, {"units": "ohm m"})}
+        variables: dict[str, Any] = {
+            "resistivity": (tuple(axes), self.resistivity, {"units": "ohm m"})
+        }
         comment = f"x points {self.azimuth:g} degrees east of north, y to its right, and z down"
         if self.survey_axes:
             comment = "x and y are those of the survey, and z points down"
         if self.coverage is not None:
             about = {"long_name": "0 unresolved, 1 resolved"}
             variables["coverage"] = tuple(axes), self.coverage, about
+        if self.surface is not None:
+            coordinates["elevation"] = tuple(axes), self.surface - _middles(self.z)[:, None, None]
+            comment += " from the ground"
+        comment = ". ".join(filter(None, (self.caveat, comment)))
         attributes = model_files.file_attributes(self.title, comment, self.rms)
         return xr.Dataset(variables, coordinates, attributes)
 
-    def save(self, path: Path | str, blank: bool = True) -> None:
-        """Write NetCDF (.nc), a table (.csv), VTK (.vtu, .vtk) or a picture of depth slices.
-
-        With `blank`, the table and VTK leave out the padding around the stations, and the cells
-        that have next to no coverage.
-        """
-        path = Path(path)
-        if path.suffix.lower() == ".grd":
-            raise GeonbError("A Surfer grid cannot hold a volume", "Save its section() instead")
-        suffix = model_files.format_of(path, ".nc", ".csv", *model_files.VTK)
-        x, y = self.core if blank else (slice(0, None), slice(0, None))
-        kept = np.isfinite(self.resistivity)
+    def kept(self, blank: bool = True) -> NDArray[np.bool_]:
+        """The earth's cells. With `blank`, not the padding or those with next to no coverage."""
+        kept = np.zeros(self.resistivity.shape, dtype=bool)
+        kept[:, *(self.core if blank else ())] = True
         if blank and self.coverage is not None:
             kept &= self.coverage >= SEEN
-        if suffix in model_files.PICTURES:
-            from geonb.earth.volume_plot import slices_figure
+        return np.asarray(kept & np.isfinite(self.resistivity))
 
-            model_files.write_picture(path, slices_figure, self)
-        elif suffix == ".nc":
-            model_files.write_netcdf(path, self.to_xarray(), self.tie)
-        elif suffix == ".csv":
-            cells = self.to_xarray().drop_dims(["x_edge", "y_edge", "z_edge"])
-            cells["resistivity"] = cells["resistivity"].where(kept)
-            table = cells.isel(x=x, y=y).to_dataframe(["z", "x", "y"]).reset_index()
-            model_files.write_table(path, table, self.tie)
-        else:
-            layer, row, column = np.nonzero(kept[:, x, y])
-            row, column = row + x.start, column + y.start
-            across, along = np.meshgrid(self.y, self.x)
-            east, north = (along, across) if self.survey_axes else (across, along)
-            if tie := self.tie:
-                place = tie.locate(along, self._right * across)
-                east, north = place["easting"], place["northing"]
-            steps = _CORNERS[:2][:: self._right]
-            at = row[:, None] + steps[0], column[:, None] + steps[1]
-            height = -self.z[layer[:, None] + _CORNERS[2]]
-            rho = self.resistivity[layer, row, column]
-            values = {"resistivity": rho, "log10_resistivity": np.log10(rho)}
-            if self.coverage is not None:
-                values["coverage"] = self.coverage[layer, row, column]
-            model_files.write_vtk(path, np.stack([east[at], north[at], height], -1), values, tie)
+    def to_frame(self, blank: bool = True) -> "pd.DataFrame":
+        """One row for each cell that is `kept`."""
+        cells = self.to_xarray()
+        cells = cells.drop_dims(set(cells.dims) - {"z", "x", "y"})
+        table = cells.to_dataframe(["z", "x", "y"]).reset_index()
+        return table[self.kept(blank).ravel()].reset_index(drop=True)
+
+    def save(
+        self, path: Path | str, blank: bool = True, *, depths: Sequence[float] | None = None
+    ) -> None:
+        """Write .nc, .csv, .vtu, .vtk, the 3D view as .html, or depth slices as .tif or a picture.
+
+        With `blank`, the table, VTK and GeoTIFF leave out the padding around the stations, and the
+        cells that have next to no coverage. `depths` are those of the slices, in m.
+        """
+        from geonb.earth.volume_export import save
+
+        save(self, Path(path), blank, depths)
 
 
 def _middles(edges: Floats) -> Floats:
     return (edges[:-1] + edges[1:]) / 2
 
 
-def _cell(edges: Floats, at: Floats) -> NDArray[np.intp]:
-    return np.searchsorted(edges[1:-1], at, side="right")
+def _cell(edges: Floats, at: ArrayLike) -> NDArray[np.intp]:
+    return np.searchsorted(edges[1:-1], np.asarray(at, float), side="right")

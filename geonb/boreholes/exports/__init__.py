@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 from geonb.earth import model_files
 from geonb.errors import GeonbError
-from geonb.files.atomic import write_text
 
 if TYPE_CHECKING:
     from geonb.boreholes.model import GeologicalModel
@@ -45,6 +44,6 @@ def save(model: "GeologicalModel", path: Path, line: "Route | None", flat: bool)
 
 def _write_page(model: "GeologicalModel", path: Path) -> None:
     from geonb.boreholes.exports.about import about
+    from geonb.earth.scene import write_page
 
-    view = model.plot_3d().update_layout(height=None, meta=about(model))
-    write_text(path, view.to_html({"displaylogo": False}, include_plotlyjs=True, div_id="model"))
+    write_page(path, model.plot_3d(), about(model))

@@ -1,13 +1,11 @@
 """What every exported file says of itself."""
 
 import json
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from geonb._version import __version__
 from geonb.earth.grids import coordinate_system
 from geonb.earth.model_files import FORMAT_VERSION
-from geonb.errors import GeonbError
 
 if TYPE_CHECKING:
     from pyproj import CRS
@@ -33,13 +31,3 @@ def about(model: "GeologicalModel") -> dict[str, str]:
         "uncertainty": model.uncertainty or "not assessed",
     }
     return described | {"format_version": str(FORMAT_VERSION), "geonb_version": __version__}
-
-
-def gis_library(name: str, file_format: str) -> Any:
-    try:
-        return import_module(name)
-    except ImportError as error:
-        raise GeonbError(
-            f"Writing {file_format} needs {name.split('.')[0]}",
-            'Install it with: pip install "geonb[gis]"',
-        ) from error

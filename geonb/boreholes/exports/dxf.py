@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from matplotlib.colors import to_rgb
 
-from geonb.boreholes.exports.about import about, gis_library
+from geonb.boreholes.exports.about import about
 from geonb.boreholes.views.cut import Cut, cut
 from geonb.boreholes.views.plan import round_levels
 from geonb.boreholes.views.traverse import Route, traverse
 from geonb.earth.line import Floats
+from geonb.earth.model_files import gis_library
 from geonb.files.atomic import replacing
 
 if TYPE_CHECKING:

@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from contourpy import contour_generator
 
-from geonb.boreholes.exports.about import about, gis_library, system_of
+from geonb.boreholes.exports.about import about, system_of
 from geonb.boreholes.strata import THINNEST
 from geonb.boreholes.views.plan import proofs, round_levels
 from geonb.boreholes.views.traverse import logged_holes
 from geonb.earth.line import Floats
+from geonb.earth.model_files import gis_library, write_bands
 from geonb.files.atomic import replacing
 
 if TYPE_CHECKING:
@@ -25,21 +26,13 @@ _POINT_Z, _LINE, _POLYGON = 1001, 2, 3  # the geometry codes of well-known binar
 
 def write_geotiff(model: "GeologicalModel", path: Path) -> None:
     """Bands of the ground, each unit's base and each one's thickness, with a pixel on each node."""
-    rasterio, plan = gis_library("rasterio", "GeoTIFF"), model.plan
+    plan = model.plan
     bands = {"ground": plan.grid(plan.strata.ground)}
     for quantity, name in (("elevation", "base"), ("thickness", "thickness")):
         for index, unit in enumerate(model.units[:-1]):
             bands[f"{name} of {unit}"] = plan.values(index, quantity)
-    dx, dy, system = plan.x[1] - plan.x[0], plan.y[1] - plan.y[0], system_of(model)[0]
-    layout = {
-        "width": plan.x.size, "height": plan.y.size, "count": len(bands), "dtype": "float32",
-        "transform": rasterio.Affine(dx, 0, plan.x[0] - dx / 2, 0, -dy, plan.y[-1] + dy / 2),
-        "crs": system and system.to_wkt(), "nodata": np.nan, "compress": "deflate",
-    }  # fmt: skip
-    with replacing(path) as scratch, rasterio.open(scratch, "w", "GTiff", **layout) as file:
-        file.write(np.where(plan.inside, list(bands.values()), np.nan)[:, ::-1].astype("f4"))
-        file.descriptions, file.units = tuple(bands), ("m",) * len(bands)
-        file.update_tags(**about(model))
+    bands = {name: np.where(plan.inside, values, np.nan) for name, values in bands.items()}
+    write_bands(path, plan.x, plan.y, bands, "m", system_of(model)[0], about(model))
 
 
 def write_geopackage(model: "GeologicalModel", path: Path) -> None:
