@@ -11,11 +11,14 @@ if TYPE_CHECKING:
     from geonb.agents.code.agent import CodeGenerationAgent
     from geonb.agents.ert.loading import ErtLoaderAgent
     from geonb.agents.ert.quality import ErtQCAgent
+    from geonb.agents.joint.inversion import JointInversionAgent
     from geonb.agents.mt.anomalies.agent import AnomalyDetectionAgent
     from geonb.agents.mt.forward import ForwardModelAgent
     from geonb.agents.mt.inversion import Inv1DAgent
     from geonb.agents.mt.inversion2d import ProfileInversionAgent
     from geonb.agents.mt.loading import MTLoaderAgent
+    from geonb.agents.mt.neural.ensemble import EnsembleAgent
+    from geonb.agents.mt.neural.inversion import AIInversionAgent
     from geonb.agents.mt.processing.decimation import FrequencyDecimationAgent
     from geonb.agents.mt.processing.denoising import DenoisingAgent
     from geonb.agents.mt.processing.edi_export import EDIExportAgent
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
         Occam2DAgent,
     )
     from geonb.agents.mt.quality import DataQCAgent
+    from geonb.agents.mt.quasi3d.inversion import Inv3DAgent
     from geonb.agents.report import ReportAgent
     from geonb.agents.request_agents import ContextInputAgent
     from geonb.agents.seismic.loading import SeismicLoaderAgent
@@ -43,6 +47,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AGENT_CONFIG",
+    "AIInversionAgent",
     "AgentCoordinator",
     "AgentResult",
     "AnomalyDetectionAgent",
@@ -55,12 +60,15 @@ __all__ = [
     "DataQCAgent",
     "DenoisingAgent",
     "EDIExportAgent",
+    "EnsembleAgent",
     "ErtLoaderAgent",
     "ErtQCAgent",
     "ForwardModelAgent",
     "FrequencyDecimationAgent",
     "Inv1DAgent",
+    "Inv3DAgent",
     "InversionPrepAgent",
+    "JointInversionAgent",
     "MTLoaderAgent",
     "Mare2DEMAgent",
     "ModEmAgent",
@@ -80,6 +88,8 @@ __getattr__, __dir__ = lazy_names(
     __name__,
     {
         "AGENT_CONFIG": "geonb.settings",
+        "AIInversionAgent": "geonb.agents.mt.neural.inversion",
+        "EnsembleAgent": "geonb.agents.mt.neural.ensemble",
         "AgentCoordinator": "geonb.workflow.coordinator",
         "AgentResult": "geonb.workflow.result",
         "BaseAgent": "geonb.workflow.agent",
@@ -97,7 +107,9 @@ __getattr__, __dir__ = lazy_names(
         "ForwardModelAgent": "geonb.agents.mt.forward",
         "FrequencyDecimationAgent": "geonb.agents.mt.processing.decimation",
         "Inv1DAgent": "geonb.agents.mt.inversion",
+        "Inv3DAgent": "geonb.agents.mt.quasi3d.inversion",
         "InversionPrepAgent": "geonb.agents.mt.programs.writing",
+        "JointInversionAgent": "geonb.agents.joint.inversion",
         "MTLoaderAgent": "geonb.agents.mt.loading",
         "Mare2DEMAgent": "geonb.agents.mt.programs.writing",
         "ModEmAgent": "geonb.agents.mt.programs.writing",

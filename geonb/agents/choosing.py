@@ -6,6 +6,7 @@ from typing import Any
 from pydantic.fields import FieldInfo
 
 from geonb.agents.folder.routing import FOR_FOLDERS, folder_settings, is_mixed, is_run
+from geonb.agents.joint.wording import CONSTRAINED, JOINT, SECOND
 from geonb.agents.methods import means_boreholes, means_seismic, method_of
 from geonb.errors import GeonbError, SettingsError
 from geonb.workflow.options import declared_settings
@@ -21,6 +22,7 @@ ASKED_AS = {
     "borehole_qc": "qc",
     "folder_qc": "qc",
     "water_from_model": "water_content",
+    CONSTRAINED: JOINT,
 }
 _BY_DIMENSION = {
     ANY_INVERSION: {1: "invert_1d", 2: "invert_2d", 3: "invert_3d"},
@@ -40,6 +42,11 @@ def choose_workflow(
     Unless `dim` says, the dimension is that which the settings need, else that of the inversion
     that this follows up, else 2 for a profile and 1 for anything else.
     """
+    has_second = any(settings.get(key) is not None for key in SECOND)
+    if name in (JOINT, CONSTRAINED) or (name == ANY_INVERSION and has_second):
+        from geonb.agents.joint.sorting import joint_workflow
+
+        return joint_workflow(source, settings)
     if name == "report" and not is_run(source):  # data that have yet to be run
         name = "full" if is_mixed(source) else name
     if name in _FOR_MIXTURES and is_mixed(source):
@@ -72,9 +79,10 @@ def mt_workflow(
     rest = {key: value for key, value in settings.items() if key != "dim"}
     dim, choices = _dimension(settings.get("dim")), _BY_DIMENSION[name]
     earlier = source if isinstance(source, AgentResult) else after
+    dim = dim or (3 if _is_volume(rest, earlier) else None)
     dim = dim or _needed(rest) or _followed(earlier) or (2 if _is_profile(source, rest) else 1)
     if dim not in choices:
-        raise SettingsError(f"{name} has no dim {dim}", "For 3D, run the modem workflow")
+        raise SettingsError(f"{name} has no dim {dim}", "For a quasi-3D volume, use invert_3d")
     return choices[dim], rest
 
 
@@ -142,6 +150,13 @@ def _needed(settings: Mapping[str, Any]) -> int | None:
     if settings.keys() & two.keys() - one.keys() or settings.get("static_shift") == "solve":
         return 2
     return 1 if settings.keys() & one.keys() - two.keys() else None
+
+
+def _is_volume(settings: Mapping[str, Any], earlier: AgentResult | None) -> bool:
+    """Whether the settings need a quasi-3D inversion, or suit the one that this follows up."""
+    if settings.keys() & {"engine", "slice_depths"}:
+        return True
+    return _followed(earlier) == 3 and settings.keys() <= declared_settings("invert_3d").keys()
 
 
 def _followed(earlier: AgentResult | None) -> int | None:

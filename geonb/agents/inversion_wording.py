@@ -96,11 +96,19 @@ INVERSIONS = {
         turns_on=_SOLVED,
     ),
     "invert_3d": Wording(
-        "3D inversion",
+        "quasi-3D inversion",
         kind_of="invert",
-        qualifiers=(*_in_dimensions(3), "quasi 3d", "volume|volumetric|cube"),
+        qualifiers=(
+            *_in_dimensions(3),
+            "quasi|pseudo 3d",
+            "quasi3d",
+            "volume|volumetric|cube",
+            "spatially constrained",
+        ),
         includes=CORRECTED,
-        settings=stated.FIT,
+        settings=stated.QUASI_3D,
+        covers=("depth of investigation", "depth slice|map", "areal|array"),
+        turns_on=_FILTERED,
     ),
     "ai_inversion": Wording(
         "neural-network inversion",

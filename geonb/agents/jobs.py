@@ -8,6 +8,7 @@ from typing import Any
 from geonb.agents.choosing import ANY_INVERSION, choose_workflow
 from geonb.agents.folder.routing import check_unmixed, is_folder_result, others_below, part_for
 from geonb.agents.follow_up import builds_on, inherited, without_corrections
+from geonb.agents.joint.wording import CONSTRAINED, JOINT
 from geonb.agents.methods import (
     DATA_KEYS,
     check_method,
@@ -154,6 +155,10 @@ def planned(name: str, source: Any, settings: dict[str, Any], call: Call) -> Pla
     """The plan for what `chosen` gave. Raises GeonbError if the data do not suit it."""
     if name == "code":
         return _script_plan(source, settings, call)
+    if name in (JOINT, CONSTRAINED):
+        from geonb.agents.joint.sorting import sorted_out
+
+        name, source, settings = sorted_out(source, settings)
     source = part_for(workflows()[name], source) if name in workflows() else source
     check_method(name, source)
     return _plan(available(name), source, settings, call)
@@ -201,9 +206,7 @@ def available(name: str) -> Workflow:
     if name not in workflows():
         raise GeonbError(
             f"This version of geonb has no {WORDING[name].title}",
-            "For 3D, the modem workflow writes the input of ModEM"
-            if name == "invert_3d"
-            else f"Its workflows are {listing(sorted(workflows()), 30)}",
+            f"Its workflows are {listing(sorted(workflows()), 30)}",
         )
     return workflows()[name]
 
@@ -239,7 +242,8 @@ def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call)
     elif isinstance(source, AgentResult) and not workflow.takes_result:
         before, earlier = inherited(source, workflow, source), source.plan
         if "model" in source:
-            before = {name: source.get(key) for name, key in workflow.from_model.items()} | before
+            held = {name: source[key] for name, key in workflow.from_model.items() if key in source}
+            before = held | before
         # Corrections of ERT geometry are inherited, so they need the surveys as they were given.
         again = earlier and (
             earlier.declared.makes_data

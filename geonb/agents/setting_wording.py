@@ -198,6 +198,12 @@ _SECTION = (
     SMOOTHING_RATIO,
 )
 PROFILE = (*FIT, *_SECTION)
+QUASI_3D = (
+    *LAYERED,
+    *(each for each in _MESHED if each.name == "topography"),
+    SMOOTHING_RATIO,
+    Stated("slice_depths", "length", ("slice|slices", "depth slice|slices"), many="in order"),
+)
 ANY_FIT = (*LAYERED, *_SECTION)
 VOLUME = (
     *FIT,

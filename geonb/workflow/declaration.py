@@ -40,6 +40,11 @@ def setting(
     return Field(default, title=title, description=help, json_schema_extra=extra, **limits)
 
 
+def taken(model: type[Settings], *names: str) -> dict[str, Any]:
+    """These settings of another model, as arguments of pydantic's `create_model`."""
+    return {name: (model.model_fields[name].annotation, model.model_fields[name]) for name in names}
+
+
 def trait(field: FieldInfo, name: str) -> Any:
     """The `unit`, `solver` or `for_all` that `setting` gave a field."""
     extra = field.json_schema_extra

@@ -88,9 +88,9 @@ def test_an_unclear_request_gets_a_question_and_runs_nothing(request_):
     assert not Path("geonb_runs/runs").exists()
 
 
-def test_a_workflow_that_is_known_but_absent_is_declined_by_name(line):
+def test_a_volume_is_declined_for_a_single_line(line):
     result = geonb.ask("3D inversion of line")
-    assert result.status == "failed" and "no 3D" in result.error
+    assert result.status == "failed" and "lie along one line" in result.error
 
 
 def test_a_request_is_the_same_job_as_the_call(line):

@@ -101,7 +101,7 @@ def test_bad_data_fail_and_bad_settings_raise(line):
     missing = geonb.qc("lime")
     assert missing.status == "failed" and "line" in missing.error_fix_hint
     assert "No station can be inverted" in geonb.invert(line, period_range=(1e6, 1e7)).error
-    assert "no 3D" in geonb.invert(line, dim=3).error
+    assert "lie along one line" in geonb.invert(line, dim=3).error
     assert geonb.qc(42).status == geonb.qc([]).status == "failed"
     with pytest.raises(SettingsError, match="given no data"):
         geonb.qc(None)

@@ -117,8 +117,6 @@ def _plan(survey: Survey, own: Json, checking: bool) -> Plan:
     settings |= _named_tables(survey, unseen) | own
     if survey.method == "mt" and not checking:
         name, settings = mt_workflow(ANY_INVERSION, source, settings)
-        if name == "invert_3d":
-            raise SettingsError("dim cannot be 3", "Give 1 or 2")
     else:
         name = _workflow(survey, settings, checking)
     if name == "ert_timelapse" and survey.in_order:

@@ -24,6 +24,7 @@ _AS_FOLDER: dict[str, tuple[str, int | None]] = {
     **dict.fromkeys(("ert_inversion", "refraction", "borehole_model"), ("invert", None)),
     "invert_1d": ("invert", 1),
     "invert_2d": ("invert", 2),
+    "invert_3d": ("invert", 3),
 }
 
 

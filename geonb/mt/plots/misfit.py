@@ -17,7 +17,7 @@ _LIMITS = (-5.0, 5.0)  # of residuals
 
 
 def misfit_figure(
-    fit: pd.DataFrame, stations: pd.DataFrame, *, figure: Figure | None = None
+    fit: pd.DataFrame, stations: pd.DataFrame, title: str = "", *, figure: Figure | None = None
 ) -> Figure:
     """RMS by station against the target, above the weighted residuals. Stations follow the line."""
     stations = stations.sort_values("distance", kind="stable")
@@ -28,6 +28,8 @@ def misfit_figure(
     known = ("te", "tm", *("xy", "yx") * bool(several), "tipper")
     modes = [m for m in known if (fit["used"] & (fit["component"] == m)).any()]
     figure = figure_or_new(figure, (10.5 if len(names) > 8 or modes else 8.0, 7.4))
+    if title:
+        figure.suptitle(title)
     grid = figure.add_gridspec(3, max(len(modes), 1), height_ratios=[2, 3, 3])
     _rms(top := figure.add_subplot(grid[0, :]), stations)
     top.set(xlim=(-0.5, len(names) - 0.5), xticks=[])

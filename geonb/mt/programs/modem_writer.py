@@ -13,10 +13,12 @@ from geonb.mt.programs.modem_data import GROUPS, Array
 from geonb.mt.programs.modem_list import COMPONENTS
 from geonb.mt.programs.modem_mesh import Grid
 from geonb.mt.programs.stations import station_table
-from geonb.mt.sites import FIELD_UNIT
+from geonb.mt.sites import FIELD_UNIT, Floats
 
 DATA, MODEL, COVARIANCE = "ModEM_Data.dat", "ModEM_Model.rho", "covariance.cov"
 INVERSE, FORWARD = "control.inv", "control.fwd"
+QUASI_3D_TITLE = "Quasi-3D starting model (1D physics) written by geonb in WS format"
+_TITLE = "3D MT model written by geonb in WS format"
 _AIR = 1e12  # Ω·m
 _BURIAL = 0.001  # m, so that rounding leaves no station in the air
 _COVARIANCE_HEADER = (
@@ -37,13 +39,20 @@ _COVARIANCE_HEADER = (
 )
 
 
-def modem_input(array: Array, grid: Grid, controls: Controls, smoothing: float) -> InputSet:
-    """`smoothing` is the covariance between neighbouring cells, from 0 to 1."""
+def modem_input(
+    array: Array, grid: Grid, controls: Controls, smoothing: float, start: Floats | None = None
+) -> InputSet:
+    """`smoothing` is the covariance between neighbouring cells, from 0 to 1.
+
+    `start` is a quasi-3D model's ln resistivity by (z, x, y), in place of the controls' layers.
+    """
+    title = _TITLE if start is None else QUASI_3D_TITLE
+    start = _layered(grid, controls) if start is None else start
     at = grid.cells_at(array.x, array.y)
     stations = station_table(array.sites, array.x, array.y, grid.z[grid.air[at]])
     files = {
         DATA: _data(array, stations),
-        MODEL: _model(grid, array.azimuth, controls),
+        MODEL: model_text(grid, array.azimuth, start, title),
         COVARIANCE: _covariance(grid, smoothing),
         INVERSE: _inverse(controls),
         FORWARD: _forward(),
@@ -106,7 +115,7 @@ def _data(array: Array, stations: pd.DataFrame) -> str:
     return as_text(lines)
 
 
-def _model(grid: Grid, azimuth: float, controls: Controls) -> str:
+def _layered(grid: Grid, controls: Controls) -> Floats:
     blocks, middles = controls.start_model or [], (grid.z[:-1] + grid.z[1:]) / 2
     if any(block[side] is not None for block in blocks for side in ("left", "right")):
         raise GeonbError(
@@ -118,14 +127,20 @@ def _model(grid: Grid, azimuth: float, controls: Controls) -> str:
     for air, column in enumerate(columns):
         painted = paint(blocks, [0.0], middles[air:] - grid.z[air])[:, 0]
         column[air:] = np.nan_to_num(painted, nan=controls.start_resistivity)
-    words = np.char.mod("%.5f", np.log(columns))
+    return np.asarray(np.log(columns).T[:, grid.air])
+
+
+def model_text(grid: Grid, azimuth: float, log_resistivity: Floats, title: str) -> str:
+    """The file of a model, from natural logarithms by (z, x, y). The grid says what is air."""
+    (nz, nx, ny), row_form = log_resistivity.shape, " ".join(["%.5f"] * (grid.x.size - 1))
     lines = [
-        "# 3D MT model written by geonb in WS format",
-        f"{grid.x.size - 1} {grid.y.size - 1} {middles.size} 0 LOGE",
+        f"# {title}",
+        f"{nx} {ny} {nz} 0 LOGE",
         *(wrapped(np.diff(edges), ".3f", edges.size)[0] for edges in (grid.x, grid.y, grid.z)),
     ]
-    for layer in words.T:  # each row runs down x
-        lines += ["", *(" ".join(row) for row in layer[grid.air[::-1].T].tolist())]
+    for index, layer in enumerate(log_resistivity):
+        rows = np.where(index < grid.air, np.log(_AIR), layer)[::-1].T  # each runs down x
+        lines += ["", *(row_form % tuple(row) for row in rows.tolist())]
     origin = f"{grid.x[0]:.3f} {grid.y[0]:.3f} {grid.z[0] + 0.0:.3f}"
     return as_text([*lines, "", origin, f"{azimuth:.4f}"])
 

@@ -24,6 +24,7 @@ def _writing(program: str, agent: str, what: str) -> Workflow:
         (LOAD, PRIOR_QC, step, REPORT),
         WORDING[program.lower()],
         {"static_shift": {"static_shift": "none"}},
+        from_model={"start_volume": "columns"} if program == "ModEM" else {},
     )
 
 

@@ -6,13 +6,11 @@ from pydantic import BeforeValidator, create_model
 
 from geonb.agents.inverting import SectionControls
 from geonb.agents.mt.profile_settings import FitSettings, ProfileSettings
-from geonb.workflow.declaration import Settings, setting
+from geonb.files.documents import Json
+from geonb.mt.quasi3d.columns import read_columns
+from geonb.workflow.declaration import setting, taken
 
 _SHARED = ("target_rms", "start_resistivity", "start_model", "max_depth", "cell_size")
-
-
-def _taken(model: type[Settings], *names: str) -> dict[str, Any]:
-    return {name: (model.model_fields[name].annotation, model.model_fields[name]) for name in names}
 
 
 def _mode(value: Any) -> str:
@@ -29,6 +27,19 @@ class _SectionSettings(ProfileSettings):
 
 
 class _VolumeSettings(FitSettings):
+    static_shift: Literal["none", "filter", "solve"] = setting(  # type: ignore[assignment]
+        "none",
+        "Static shift",
+        "Leave it, or remove it first with a spatial filter. solve also leaves it in the data, for "
+        "ModEM's shallow cells to take up.",
+    )
+    start_volume: Annotated[
+        list[Json] | None, BeforeValidator(lambda it: None if it is None else read_columns(it))
+    ] = setting(
+        None,
+        "Quasi-3D start",
+        "The tables/columns.csv of an invert_3d run, as ModEM's starting model.",
+    )
     mode: Annotated[
         Literal["auto", "full+tipper", "full", "off_diagonal+tipper", "off_diagonal", "tipper"],
         BeforeValidator(_mode),
@@ -54,11 +65,11 @@ class _VolumeSettings(FitSettings):
 SectionSettings = create_model(
     "SectionSettings",
     __base__=_SectionSettings,
-    **_taken(SectionControls, *_SHARED, "bounds", "max_iterations", "smoothing_ratio"),
+    **taken(SectionControls, *_SHARED, "bounds", "max_iterations", "smoothing_ratio"),
 )
 VolumeSettings = create_model(
     "VolumeSettings",
     __base__=_VolumeSettings,
-    **_taken(ProfileSettings, "tipper_floor", "topography"),
-    **_taken(SectionControls, *_SHARED),
+    **taken(ProfileSettings, "tipper_floor", "topography"),
+    **taken(SectionControls, *_SHARED),
 )

@@ -23,8 +23,9 @@ from geonb.mt.invert2d.meshing import automatic_mesh, elevations, skin_depths
 from geonb.mt.invert2d.profile import mode_names
 from geonb.mt.programs.inputs import Controls, InputSet
 from geonb.mt.programs.mare2dem_writer import mare2dem_input
-from geonb.mt.programs.modem_data import GROUPS, array_of
+from geonb.mt.programs.modem_data import GROUPS, Array, array_of
 from geonb.mt.programs.modem_mesh import grid_for
+from geonb.mt.programs.modem_start import PlacedGrid
 from geonb.mt.programs.modem_writer import modem_input
 from geonb.mt.programs.occam2d_writer import occam2d_input
 from geonb.mt.programs.profile_input import ProfileInput, profile_input
@@ -119,27 +120,23 @@ class ModEmAgent(InputAgent):
     program, settings = "ModEM", VolumeSettings
 
     def write(self, sites: Sites, edits: Edits, settings: Any) -> Written:
-        asked = ("full+tipper" if settings.mode == "auto" else settings.mode).split("+")
-        array = array_of(
-            sites,
-            edits,
-            components=[component for group in asked for component in GROUPS[group]],
-            floors=settings.floors,
-            band=settings.band or (None, None),
-            strike=settings.strike,
-            per_decade=settings.periods_per_decade,
-        )
-        height = elevations(array.sites)
-        if settings.topography == "flat" and np.isfinite(height).any():
-            height = np.full(height.size, np.nanmean(height))
-        skin, controls = skin_depths(array.curves), _controls(settings, array.curves)
-        grid = grid_for(array.x, array.y, height, skin, settings.cell_size, settings.max_depth)
-        made = modem_input(array, grid, controls, settings.covariance)
+        array, placed, asked = modem_layout(sites, edits, settings)
+        controls, rows = _controls(settings, array.curves), settings.start_volume
+        start = placed.filled(rows) if rows else None
+        made = modem_input(array, placed.grid, controls, settings.covariance, start)
         held, doubts = set(array.data["component"]), list[str]()
         absent = [group for group in asked if held.isdisjoint(GROUPS[group])]
         if absent and settings.mode != "auto":
             doubts.append(Notice(f"There are no {listing(absent)} data to fit", "Change mode"))
         remarks = _no_heights(array.sites, settings)
+        if rows:
+            told = (
+                "ModEM also smooths towards its start, so false bodies of the quasi-3D model can "
+                "survive where the data are weak"
+            )
+            if settings.start_resistivity or settings.start_model:
+                told += ". It replaces start_resistivity and start_model"
+            remarks.append(Notice(told, "Compare with a plain start: set start_volume to None"))
         if made.periods > _MANY_PERIODS:
             told = f"ModEM must solve each of {made.periods} periods, at every iteration"
             remarks.append(Notice(told, "To save time, give periods_per_decade, such as 4"))
@@ -162,6 +159,26 @@ class ModEmAgent(InputAgent):
             remarks=remarks,
             map_axes=axes,
         )
+
+
+def modem_layout(sites: Sites, edits: Edits, settings: Any) -> tuple[Array, PlacedGrid, list[str]]:
+    """ModEM's data, its grid, and the groups of components that were asked for."""
+    asked = ("full+tipper" if settings.mode == "auto" else settings.mode).split("+")
+    array = array_of(
+        sites,
+        edits,
+        components=[component for group in asked for component in GROUPS[group]],
+        floors=settings.floors,
+        band=settings.band or (None, None),
+        strike=settings.strike,
+        per_decade=settings.periods_per_decade,
+    )
+    height, skin = elevations(array.sites), skin_depths(array.curves)
+    if settings.topography == "flat" and np.isfinite(height).any():
+        height = np.full(height.size, np.nanmean(height))
+    grid = grid_for(array.x, array.y, height, skin, settings.cell_size, settings.max_depth)
+    latitude, longitude = np.array([(s.latitude, s.longitude) for s in array.sites], float).T
+    return array, PlacedGrid(grid, array.azimuth, latitude, longitude, array.x, array.y), asked
 
 
 class InversionPrepAgent(BaseAgent):

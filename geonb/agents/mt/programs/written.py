@@ -55,6 +55,7 @@ def outcome(
         f"Wrote {program}'s input: {written.what} at {count(len(stations), 'station')}, with "
         f"{percent(share)} of the data"
         + ("." if written.strike is None else f", on a strike of {written.strike:g}°.")
+        + " It starts from the quasi-3D model." * bool(getattr(settings, "start_volume", None))
         + f" Left out: {listing(list(written.left_out), 3)}." * bool(written.left_out)
         + f" In the folder {key}, run: {made.command}"
     )
@@ -89,6 +90,12 @@ def _facts(written: Written, edits_told: str, settings: Any) -> dict[str, str]:
     least = [f"{number(100 * floors.resistivity)}% in resistivity"]
     least += [f"{number(floors.phase)}° in phase", f"{number(floors.tipper)} in any tipper"]
     shifts = {"solve": "The program solves for it.", "filter": "Removed by a spatial filter."}
+    if written.map_axes:
+        shifts["solve"] = "Left in the data, for the shallow cells to take up."
+    start = f"{'Your model, in ' * bool(controls.start_model)}{start} Ω·m"
+    if rows := getattr(settings, "start_volume", None):
+        stations = count(len({row["station"] for row in rows}), "station")
+        start = f"The quasi-3D model of {stations}, and beyond them its mean layers"
     facts = {
         "Data": f"{written.what}: {len(data):,} of {written.available:,} data.",
         "Axes": f"{written.frame} z is down, and is minus the elevation.",
@@ -98,7 +105,7 @@ def _facts(written: Written, edits_told: str, settings: Any) -> dict[str, str]:
         f"{data['floored'].sum():,} of {len(data):,}.",
         "Static shift": shifts.get(settings.static_shift, ""),
         "Mesh": f"{made.mesh}. {ground}",
-        "Start": f"{'Your model, in ' * bool(controls.start_model)}{start} Ω·m, aiming at RMS "
+        "Start": f"{start}, aiming at RMS "
         f"{controls.target_rms:g} in at most {count(controls.max_iterations, 'iteration')}.",
     }
     return {name: text for name, text in facts.items() if text}

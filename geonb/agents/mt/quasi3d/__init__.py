@@ -1,0 +1,1 @@
+"""The quasi-3D inversion of an areal MT survey."""
