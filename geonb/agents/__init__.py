@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     from geonb.agents.report import ReportAgent
     from geonb.agents.request_agents import ContextInputAgent
     from geonb.agents.seismic.loading import SeismicLoaderAgent
+    from geonb.agents.zoo.agent import ModelZooAgent
     from geonb.assistant.orchestrating import WorkflowOrchestratorAgent
     from geonb.llm.configuring import configure_agents
     from geonb.settings import AGENT_CONFIG
@@ -72,6 +73,7 @@ __all__ = [
     "MTLoaderAgent",
     "Mare2DEMAgent",
     "ModEmAgent",
+    "ModelZooAgent",
     "Occam2DAgent",
     "PhaseAnalysisAgent",
     "ProfileInversionAgent",
@@ -123,6 +125,7 @@ __getattr__, __dir__ = lazy_names(
         "TipperAnalysisAgent": "geonb.agents.mt.processing.tipper",
         "WorkflowOrchestratorAgent": "geonb.assistant.orchestrating",
         "AnomalyDetectionAgent": "geonb.agents.mt.anomalies.agent",
+        "ModelZooAgent": "geonb.agents.zoo.agent",
         "configure_agents": "geonb.llm.configuring",
     },
 )

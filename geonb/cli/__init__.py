@@ -3,7 +3,7 @@
 import click
 
 from geonb._version import __version__
-from geonb.cli import batch, chat, decisions, handover, jobs, notebooks, pricing, report, tasks
+from geonb.cli import batch, chat, decisions, handover, jobs, notebooks, pricing, report, tasks, zoo
 from geonb.cli.base import Group
 from geonb.mcp_server.command import mcp
 
@@ -22,6 +22,7 @@ for command in (*notebooks.COMMANDS, *jobs.COMMANDS, *chat.COMMANDS, *decisions.
 for command in (*report.COMMANDS, *handover.COMMANDS):
     main.add_command(command)
 main.add_command(pricing.pricing)
+main.add_command(zoo.zoo)
 main.add_command(mcp)
 main.add_command(batch.batch)
 main.add_command(tasks.tasks)

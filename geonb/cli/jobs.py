@@ -28,7 +28,7 @@ _RECENT_RUNS = 20
 @json_option
 def qc(paths: tuple[str, ...], **given: Any) -> None:
     """Check a survey, and propose edits."""
-    _submit("qc", paths, given)
+    submit_given("qc", paths, given)
 
 
 @click.command(cls=SettingsCommand, prefix="invert")
@@ -36,7 +36,7 @@ def qc(paths: tuple[str, ...], **given: Any) -> None:
 @json_option
 def invert(paths: tuple[str, ...], **given: Any) -> None:
     """Invert a survey, once it is approved."""
-    _submit("invert", paths, given)
+    submit_given("invert", paths, given)
 
 
 @click.command(cls=SettingsCommand)
@@ -45,7 +45,7 @@ def invert(paths: tuple[str, ...], **given: Any) -> None:
 @json_option
 def run(workflow: str, paths: tuple[str, ...], **given: Any) -> None:
     """Run a named workflow."""
-    _submit(workflow, paths, given)
+    submit_given(workflow, paths, given)
 
 
 @click.command(cls=SettingsCommand)
@@ -103,7 +103,7 @@ def list_(as_json: bool) -> None:
         say(f"  {each['saved'][:16].replace('T', ' ')}  {each['status']:<13} {each['run_dir']}")
 
 
-def _submit(workflow: str, paths: tuple[str, ...], given: Json) -> None:
+def submit_given(workflow: str, paths: tuple[str, ...], given: Json) -> None:
     from geonb.agents.jobs import submit
 
     _finish(lambda settings, call: submit(workflow, list(paths) or None, settings, call), given)

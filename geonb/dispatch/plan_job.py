@@ -60,7 +60,7 @@ class Job(BaseJob):
         return job
 
     def _take(self, plan: Plan, approve: bool, requirements: ComputeRequirements | None) -> None:
-        if not plan.declared.listed:
+        if not plan.declared.listed or plan.declared.by_hand:
             raise SettingsError(f"{plan.declared.title} cannot be a job", "Run it where it is")
         self.plan, self.approve = plan, approve
         self.requirements = requirements or ComputeRequirements()

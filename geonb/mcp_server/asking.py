@@ -39,7 +39,7 @@ def approval_tool(root: Root) -> Callable[..., Asked]:
         if subject["decision"] != "waiting":
             cause = f"That has been {subject['decision']}"
             raise GeonbError(cause, "Make the call that waited again")
-        if subject["consequence"] not in APPROVABLE_IN_ADVANCE:
+        if subject["consequence"] not in {*APPROVABLE_IN_ADVANCE} - {"training"}:
             raise GeonbError("Only an inversion or a model is approved here", _by_hand(subject))
         check_run(root, root.existing(workspace() / subject["run"]))
         return subject

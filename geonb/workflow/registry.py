@@ -54,6 +54,8 @@ class Workflow:
     listed: bool = True  # whether a person or a model can ask for it by name
     # Whether its products join other runs' in an output folder, where its audit does not go.
     joins_folder: bool = False
+    # The command by which a person starts it, if no model, MCP client or job may.
+    by_hand: str = ""
 
     @property
     def skippable(self) -> list[str]:

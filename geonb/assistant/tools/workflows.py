@@ -110,7 +110,7 @@ def offered_workflows() -> dict[str, str]:
         "The inversion or model that suits the data, of any method. "
         "Its setting dim may be 1, 2 or 3. Likewise, qc checks data of any method."
     )
-    flows = [flow for flow in workflows().values() if flow.name not in ASKED_AS]
+    flows = [flow for flow in workflows().values() if not (flow.name in ASKED_AS or flow.by_hand)]
     flows.sort(key=lambda flow: f"{flow.name}:")
     return {ANY_INVERSION: general} | {flow.name: flow.description for flow in flows}
 
@@ -130,6 +130,8 @@ def settings_help(flow: Workflow, *, variables: bool = True) -> list[str]:
 def known_workflow(workflow: str) -> str:
     if workflow not in (names := [ANY_INVERSION, *workflows()]):
         raise SettingsError(f"There is no workflow {workflow!r}", suggest(workflow, names, 40))
+    if workflow in workflows() and (command := workflows()[workflow].by_hand):
+        raise GeonbError(f"Only a person starts {workflow}", f"They can run `{command}`")
     return workflow
 
 

@@ -118,6 +118,7 @@ CASES = {
     "phase_analysis": lambda: run("phase_analysis", MT, **BAND),
     "decimate-rotate": lambda: run("rotate", run("decimate", MT, per_decade=2), azimuth=30),
     "anomalies": lambda: run("anomalies", MT, anomaly_threshold=2),
+    "train": lambda: run("train", model_name="small", band=(0.01, 10), steps=2, width=8),
     "export_edi": lambda: run("export_edi", MT, stations=["SYN01"]),
     "forward": lambda: run("forward", resistivities=[100, 10], thicknesses=[300], noise=0.02),
     "occam2d": lambda: run("occam2d", MT, **BAND),

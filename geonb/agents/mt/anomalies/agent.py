@@ -59,6 +59,7 @@ class AnomalyDetectionAgent(ProcessingAgent):
                 "and too few stations to compare with",
                 "Give more periods or more stations, or use qc",
             )
+        stations = _with_rejections(stations, data)
         odd = data[data["kind"] != ORDINARY]
         new = odd[~odd["rejected_by_qc"]]
         own = [row for row in found.edits if row.action != "reject" or _covers(row, new)]
@@ -106,6 +107,18 @@ def _with_rules(data: pd.DataFrame, screened: Sites) -> pd.DataFrame:
     }
     keys = zip(data["station"], data["period"], data["component"], strict=True)
     return data.assign(rejected_by_qc=pd.Series([key not in kept for key in keys], dtype=bool))
+
+
+def _with_rejections(stations: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
+    """An ordinary station is not a sound one where the whole survey is poor."""
+    rejected = data.groupby("station")["rejected_by_qc"].sum()
+    rejected = rejected.reindex(stations["station"], fill_value=0).to_numpy(int)
+    rows = zip(stations["reason"], stations["kind"], rejected, strict=True)
+    reasons = [
+        reason + f" QC's rules reject {n:,} of its data." * bool(n and kind == ORDINARY)
+        for reason, kind, n in rows
+    ]
+    return stations.assign(reason=reasons, rejected_by_qc=rejected)
 
 
 def _covers(row: Edit, data: pd.DataFrame) -> bool:
