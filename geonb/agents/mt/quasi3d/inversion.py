@@ -10,6 +10,8 @@ from geonb.agents.mt.edits import lone_modes
 from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion import job_of
 from geonb.agents.mt.inversion_proposal import Job
+from geonb.agents.mt.neural.settings import approved_network, network_holds, network_terms
+from geonb.agents.mt.neural.telling import check_some_accepted
 from geonb.agents.mt.profile_settings import edits_to_fit
 from geonb.agents.mt.programs.settings import VolumeSettings
 from geonb.agents.mt.programs.writing import modem_layout
@@ -42,7 +44,7 @@ from geonb.workflow.agent import Proposal
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult
 
-FASTER_START = "neural"  # by benchmarks/neural_start_3d.py
+NEURAL_IS_FASTER = True  # by benchmarks/neural_start_3d.py
 _NETWORK_TITLE = "Quasi-3D model of the network alone"
 
 
@@ -59,12 +61,11 @@ class Inv3DAgent(MTInversionAgent):
         sites, proposed = self.survey(inputs)
         edits, set_aside = edits_to_fit(sites, proposed, settings)
         job = _area_job(job_of(sites, edits, settings), settings)
-        card, area = job.starts.model.card, job.area
+        area = job.area
         terms = self.data_terms(sites, proposed, edits) | {
             "depths": job.fit.depths.tolist(),
             "components": {each.station: each.component for each in job.data.soundings},
-            "network": card.name,
-            "network_hash": card.sha256,
+            **network_terms(job.starts.model),
             "start": "neural" if job.is_neural else "half-space",
         }
         headline, facts, assumptions, warnings = card_text(job, settings, proposed)
@@ -83,6 +84,9 @@ class Inv3DAgent(MTInversionAgent):
                 "ties": ResultFigure(ties_figure, {"stations": places}, "Quasi-3D ties", caption)
             },
         )
+
+    def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
+        return super().terms_hold(terms, inputs) and network_holds(terms)
 
     def run_one(self, inputs: dict[str, Any], settings: Any, terms: Json) -> AgentResult:
         sites, edits = self.survey(inputs)[0], read_edits(terms["edits"])
@@ -127,14 +131,11 @@ def _area_job(data: Job, settings: Any, terms: Json | None = None) -> AreaJob:
         raise SettingsError(
             f"The model has no layers below {depths[-1]:g} m", "Give shallower slice_depths"
         )
-    starts = neural_starts(area.soundings, depths, terms["network"] if terms else settings.network)
-    if terms and (card := starts.model.card).sha256 != terms["network_hash"]:
-        raise GeonbError(
-            f"The network {card.name} has changed since this run was approved",
-            "Restore it, or name it as network and approve the run again",
-        )
+    network = approved_network(terms) if terms else settings.network
+    starts = neural_starts(area.soundings, depths, network)
     if not settings.refine and starts.refused:
-        if not starts.accepted.any() or area.only(starts.accepted).mesh.is_line:
+        check_some_accepted(starts)
+        if area.only(starts.accepted).mesh.is_line:
             reasons = listing([*dict.fromkeys(starts.refused.values())], 2)
             raise GeonbError(
                 f"The network refuses {count(len(starts.refused), 'station')} ({reasons}), which "
@@ -149,8 +150,9 @@ def _area_job(data: Job, settings: Any, terms: Json | None = None) -> AreaJob:
     given = {row["station"] for row in settings.shift_factors or ()}
     shifted = set(area.names) - given if settings.static_shift == "solve" else set()
     fit = fit_of(area, depths, shifted, settings.topography == "flat")
-    start = terms["start"] if terms else _start_kind(settings)
-    return AreaJob(data, area, fit, starts, start == "neural" and bool(starts.accepted.any()))
+    is_neural = not settings.refine or settings.starts_neural(NEURAL_IS_FASTER)
+    is_neural = terms["start"] == "neural" if terms else is_neural and starts.accepted.any()
+    return AreaJob(data, area, fit, starts, bool(is_neural))
 
 
 def _check(settings: Any) -> None:
@@ -161,23 +163,11 @@ def _check(settings: Any) -> None:
             "A starting model with left and right has no place in a quasi-3D volume",
             "Give layers: resistivity, with top and base or with thickness",
         )
-    solving = ("smoothing", "bounds", "start_resistivity", "start_model")
-    unused = [name for name in solving if getattr(settings, name)]
-    unused += ["static_shift solve"] * (settings.static_shift == "solve")
-    unused += ["a half-space start"] * (settings.start == "half-space")
-    if unused and not settings.refine:
+    if settings.static_shift == "solve" and not settings.refine:
         raise SettingsError(
-            f"Without refine no solver runs, so {listing(unused)} would do nothing",
-            "Leave that out, or refine",
+            "Without refine the solver does not run, so it cannot solve for static shift",
+            "Refine, or set static_shift to filter",
         )
-
-
-def _start_kind(settings: Any) -> str:
-    if not settings.refine:
-        return "neural"
-    if settings.start != "auto":
-        return str(settings.start)
-    return "half-space" if settings.start_resistivity or settings.start_model else FASTER_START
 
 
 def _start(job: AreaJob, settings: Any) -> Floats:

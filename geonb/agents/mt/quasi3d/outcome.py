@@ -60,7 +60,8 @@ def outcome(
         *open_faults(job.data.corrected, job.data.edits, area.names, periods),
         *_weaknesses(job, table),
     ]
-    status: Status = "needs_review" if warnings else "success"
+    is_stretched = bool(starts.cautions) and not settings.refine
+    status: Status = "needs_review" if warnings or is_stretched else "success"
     data = {
         "model": model,
         "stations": table,

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from geonb.agents.mt.inversion_proposal import Job, not_inverted, proposal_text
+from geonb.agents.mt.neural.telling import network_fact, range_warnings
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.mt.neural.starting import NeuralStarts
@@ -45,7 +46,9 @@ def card_text(
     area, mesh, (used, available) = job.area, job.area.mesh, job.periods
     lost = available - sum(each.periods_available for each in area.soundings)
     placed = replace(job.data, soundings=area.soundings, periods_lost=lost)
-    _, as_in_1d, assumptions, _ = proposal_text(placed, job.fit.depths, settings, proposed)
+    _, as_in_1d, assumptions, _ = proposal_text(
+        placed, job.fit.depths, settings, proposed, job.is_neural
+    )
     facts, sides = dict(as_in_1d), np.ptp(mesh.points, axis=0)
     facts["Area"] = (
         f"{length(sides[1])} from west to east, and {length(sides[0])} from south to north. "
@@ -55,10 +58,7 @@ def card_text(
     facts["Network"] = _network_text(job)
     solver = facts.pop("Solver")
     if settings.refine:
-        facts["Ties"] = _ties_text(job, settings)
-        facts["Solver"] = solver.replace(
-            ", from ", ", from the network's models, or else from ", job.is_neural
-        )
+        facts |= {"Ties": _ties_text(job, settings), "Solver": solver}
     else:
         facts["Solver"] = "None: the network's models are kept as they are, untied."
     if job.fit.free.any():
@@ -88,8 +88,7 @@ def dimensions_text(area: Area) -> str:
 
 
 def _network_text(job: AreaJob) -> str:
-    starts, card = job.starts, job.starts.model.card
-    name = f"{card.name}, trained for {number(card.band[0])} to {number(card.band[1])} s."
+    starts, name = job.starts, network_fact(job.starts.model.card)[1]
     if not starts.accepted.any():
         return f"{name} It takes none of the stations."
     stations = count(int(starts.accepted.sum()), "station")
@@ -114,7 +113,8 @@ def doubts(job: AreaJob) -> list[str]:
     area, found = job.area, not_inverted(job.data)
     if area.unplaced:
         lines = [f"{name} gets no model: {why}." for name, why in area.unplaced.items()]
-        found.append(Notice("\n".join(lines), "Give its position in a table, or leave it out"))
+        remedy = "Leave it out, or mend that: a table of positions places it, and refine models it"
+        found.append(Notice("\n".join(lines), remedy))
     if area.three_d.mean() > MOST_3D:
         found.append(
             _three_d(area, "so the quasi-3D volume may be wrong anywhere, however well it fits")
@@ -133,28 +133,14 @@ def remarks(job: AreaJob) -> list[str]:
         found.append(_unchecked(unknown))
     if len(flat := _called(area, "2D")) > MOST_3D * total:
         told = (
-            f"The phase tensor says 2D at {len(flat)} of {total} stations. Layers put a false "
-            "conductor beside a real one, and carry it too deep"
+            f"The phase tensor says 2D at {len(flat)} of {total} stations. Layers weaken a narrow "
+            "body and spread it sideways, even where they fit"
         )
         found.append(Notice(told, "Check a row of stations across strike with dim 2"))
     if 0 < len(bare := np.array(area.names)[np.isnan(area.elevation)].tolist()) < total:
         told = f"No elevation is known at {listing(bare, 3)}, so the nearest station's is drawn"
         found.append(Notice(told, "Give elevations in a table of positions"))
-    return found + _outside_range(job)
-
-
-def _outside_range(job: AreaJob) -> list[str]:
-    found = list[str]()
-    for reasons, verb, remedy in (
-        (job.starts.refused, "has no model for", "Choose another network, or train one"),
-        (job.starts.cautions, "is unsure of", "Go by the misfit"),
-    ):
-        by_reason: dict[str, list[str]] = {}
-        for name, why in reasons.items():
-            by_reason.setdefault(why, []).append(name)
-        lines = [f"The network {verb} {listing(n, 3)}: {why}." for why, n in by_reason.items()]
-        found += [Notice("\n".join(lines), remedy)] * bool(lines)
-    return found
+    return [*found, *range_warnings(job.starts, "The solver works alone there")]
 
 
 def _called(area: Area, dimension: str) -> list[str]:

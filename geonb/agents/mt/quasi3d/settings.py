@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, create_model
 from geonb.agents.inverting import CellControls, InversionControls
 from geonb.agents.mt.inversion import Inv1DSettings
 from geonb.agents.mt.loading import GridSettings
+from geonb.agents.mt.neural.settings import RefineSettings
 from geonb.agents.mt.profile_settings import FitSettings, ProfileSettings
-from geonb.workflow.declaration import Numbers, Settings, between, setting, taken
+from geonb.workflow.declaration import Numbers, between, setting, taken
 
 
 def _engine(name: Any) -> str:
@@ -17,13 +18,7 @@ def _engine(name: Any) -> str:
     return word
 
 
-class NeuralSettings(Settings):
-    network: str | None = setting(None, "Network", "x")
-    start: Literal["auto", "neural", "half-space"] = setting("auto", "Start", "x", solver=True)
-    refine: bool = setting(True, "Refine", "x")
-
-
-class _OwnSettings(GridSettings, NeuralSettings, InversionControls, FitSettings):
+class _OwnSettings(GridSettings, RefineSettings, InversionControls, FitSettings):
     transmitter: ClassVar[None] = None  # every station sees a plane wave
 
     engine: Annotated[Literal["quasi3d"], BeforeValidator(_engine)] = setting(
