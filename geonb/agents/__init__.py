@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from geonb.agents.mt.loading import MTLoaderAgent
     from geonb.agents.mt.neural.ensemble import EnsembleAgent
     from geonb.agents.mt.neural.inversion import AIInversionAgent
+    from geonb.agents.mt.neural2d.inversion import Inv2DAgent
     from geonb.agents.mt.processing.decimation import FrequencyDecimationAgent
     from geonb.agents.mt.processing.denoising import DenoisingAgent
     from geonb.agents.mt.processing.edi_export import EDIExportAgent
@@ -67,6 +68,7 @@ __all__ = [
     "ForwardModelAgent",
     "FrequencyDecimationAgent",
     "Inv1DAgent",
+    "Inv2DAgent",
     "Inv3DAgent",
     "InversionPrepAgent",
     "JointInversionAgent",
@@ -109,6 +111,7 @@ __getattr__, __dir__ = lazy_names(
         "ForwardModelAgent": "geonb.agents.mt.forward",
         "FrequencyDecimationAgent": "geonb.agents.mt.processing.decimation",
         "Inv1DAgent": "geonb.agents.mt.inversion",
+        "Inv2DAgent": "geonb.agents.mt.neural2d.inversion",
         "Inv3DAgent": "geonb.agents.mt.quasi3d.inversion",
         "InversionPrepAgent": "geonb.agents.mt.programs.writing",
         "JointInversionAgent": "geonb.agents.joint.inversion",

@@ -94,6 +94,10 @@ PYGIMLI = Source(
     "pyGIMLi: an open-source library for modelling and inversion in geophysics",
     "Computers & Geosciences 109, 106–123", "10.1016/j.cageo.2017.07.011",
 )  # fmt: skip
+ROMANO = Source(
+    ("Romano", "Patterson", "Candès"), 2019, "Conformalized quantile regression",
+    "Advances in Neural Information Processing Systems 32",
+)  # fmt: skip
 SLATER = Source(
     ("Slater", "Binley", "Daily", "Johnson"), 2000,
     "Cross-hole electrical imaging of a controlled saline tracer injection",

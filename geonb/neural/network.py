@@ -67,6 +67,11 @@ class Network:
         """Each member's outputs, (members, n, outputs), for inputs of shape (n, inputs)."""
         return np.asarray(propagate(self.weights, x, self.shape.blocks, _relu))
 
+    def with_outputs(self, count: int) -> "Network":
+        """The network that gives only the first `count` outputs, and so is faster."""
+        last = {name: self.weights[name][..., :count].copy() for name in ("out", "out_bias")}
+        return Network(self.shape.model_copy(update={"outputs": count}), {**self.weights, **last})
+
 
 def _relu(values: Floats) -> Floats:
     return np.maximum(values, 0.0, out=values)

@@ -10,9 +10,9 @@ from geonb.settings import AGENT_CONFIG
 PACKAGED = Path(__file__).with_name("models")
 
 
-def own_folder() -> Path:
+def own_folder(workspace: Path | None = None) -> Path:
     """Where a user's models are kept."""
-    return AGENT_CONFIG.workspace / "zoo"
+    return (workspace or AGENT_CONFIG.workspace) / "zoo"
 
 
 def card_paths() -> dict[str, Path]:

@@ -26,6 +26,7 @@ _STATIONS = Sheet(
         "station": "Station",
         "distance": Column("Distance (m)", decimals=0),
         "share_kept": share("Data kept"),
+        "network_rms": Column("Network's RMS", decimals=2),
         "rms": RMS,
         **{f"rms_{m.lower()}": Column(f"RMS, {m}", decimals=2) for m in ("TE", "TM", "tipper")},
         "fitted": "Fitted",
@@ -179,6 +180,7 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
         tables=_TABLES | {"shifts": shifts},
         outcome=say.range_text(model.resistivity[model.investigated], "resistivity", "Ω·m"),
         method=[
+            *([profile_network_text(step)] if "network" in step else []),
             "The stations were projected onto a line and inverted together for a 2D section of "
             f"resistivity, by Occam's inversion ({cite.OCCAM.short}; {cite.OCCAM_2D.short}). It "
             "minimises the error-weighted misfit plus a smoothing weight times the roughness of "
@@ -215,6 +217,14 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             say.NO_INTERVAL,
             PETROPHYSICS,
         ],
+    )
+
+
+def profile_network_text(step: AgentResult) -> str:
+    return (
+        f"The neural network {step['network']}, trained on the responses of synthetic 2D earths, "
+        "predicted a section from the apparent resistivities and phases. Its response was computed "
+        f"by finite elements, and misses the data by RMS {step['network_rms']:.2f}."
     )
 
 

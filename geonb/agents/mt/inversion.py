@@ -15,6 +15,13 @@ from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion_outcome import outcome
 from geonb.agents.mt.inversion_proposal import Job, proposal_text
 from geonb.agents.mt.loading import GridSettings
+from geonb.agents.mt.neural.settings import (
+    StartSettings,
+    approved_network,
+    network_holds,
+    network_terms,
+)
+from geonb.agents.mt.neural.telling import network_fact, range_warnings
 from geonb.agents.mt.profile_settings import FitSettings, edits_to_fit
 from geonb.compute.backends import ensemble_executor
 from geonb.earth.edits import Edits, read_edits
@@ -23,8 +30,15 @@ from geonb.files.documents import Json
 from geonb.mt.csamt.response import load_empymod
 from geonb.mt.csamt.transmitter import Transmitter, wire_ends
 from geonb.mt.editing import apply_edits
-from geonb.mt.invert1d import estimate_seconds, invert_soundings, layer_depths, soundings_for
+from geonb.mt.invert1d import (
+    Inversion1D,
+    estimate_seconds,
+    invert_soundings,
+    layer_depths,
+    soundings_for,
+)
 from geonb.mt.invert1d.grid import MOST_LAYERS
+from geonb.mt.neural.starting import NeuralStarts, neural_starts
 from geonb.mt.sites import Sites
 from geonb.workflow.agent import Proposal
 from geonb.workflow.declaration import setting
@@ -38,7 +52,7 @@ def _wire(value: Any) -> str | None:
     return None if value is None else ",".join(f"{x:.12g}" for x in wire_ends(value))
 
 
-class Inv1DSettings(GridSettings, InversionControls, FitSettings):
+class Inv1DSettings(StartSettings, GridSettings, InversionControls, FitSettings):
     component: Annotated[
         Literal["auto", "det", "xy", "yx"], BeforeValidator(lambda name: str(name).lower())
     ] = setting(
@@ -85,8 +99,10 @@ class Inv1DAgent(MTInversionAgent):
             "depths": depths.tolist(),
             "components": {each.station: each.component for each in job.soundings},
         }
-        headline, facts, assumptions, warnings = proposal_text(job, depths, settings, proposed)
-        return Proposal(
+        headline, facts, assumptions, warnings = proposal_text(
+            job, depths, settings, proposed, self.starts_neural(settings)
+        )
+        proposal = Proposal(
             headline,
             terms,
             facts,
@@ -96,10 +112,49 @@ class Inv1DAgent(MTInversionAgent):
             choices=self.choices(sites, proposed),
             seconds=estimate_seconds(job.soundings, depths),
         )
+        if not self.uses_network(settings):
+            return proposal
+        starts = neural_starts(job.soundings, depths, settings.network)
+        terms, facts = (
+            terms | network_terms(starts.model),
+            [*facts, network_fact(starts.model.card)],
+        )
+        return self.with_network(replace(proposal, terms=terms, facts=facts), job, starts, settings)
+
+    def uses_network(self, settings: Any) -> bool:
+        return self.starts_neural(settings)
+
+    def starts_neural(self, settings: Any) -> bool:
+        return bool(settings.starts_neural(faster=False))
+
+    def with_network(
+        self, proposal: Proposal, job: Job, starts: NeuralStarts, settings: Any
+    ) -> Proposal:
+        warnings = range_warnings(starts, "The solver starts from a half-space there")
+        return replace(proposal, warnings=[*proposal.warnings, *warnings])
+
+    def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
+        return network_holds(terms) and super().terms_hold(terms, inputs)
 
     def run_one(self, inputs: dict[str, Any], settings: Any, terms: Json) -> AgentResult:
         sites = self.survey(inputs)[0]
         job = job_of(sites, read_edits(terms["edits"]), settings, terms["components"])
+        name = approved_network(terms)
+        starts = neural_starts(job.soundings, terms["depths"], name) if name else None
+        return self.result_of(job, starts, settings, terms)
+
+    def result_of(
+        self, job: Job, starts: NeuralStarts | None, settings: Any, terms: Json
+    ) -> AgentResult:
+        result = outcome(job, self.solved(job, starts, settings, terms), settings)
+        if starts and starts.accepted.any():
+            result.data |= {"network": starts.model.card.name, "network_rms": starts.rms}
+            result.summary += f" The solver started from a network, at RMS {starts.rms:.2f}."
+        return result
+
+    def solved(
+        self, job: Job, starts: NeuralStarts | None, settings: Any, terms: Json
+    ) -> Inversion1D:
         long = estimate_seconds(job.soundings, terms["depths"]) > _SECONDS_WORTH_PROCESSES
         with ensemble_executor(or_processes=True) if long else nullcontext() as executor:
             inversion = invert_soundings(
@@ -110,15 +165,21 @@ class Inv1DAgent(MTInversionAgent):
                 smoothing=settings.smoothing,
                 start_resistivity=settings.start_resistivity,
                 start_model=settings.start_model,
+                starts=starts.resistivity if starts and self.starts_neural(settings) else None,
                 bounds=settings.bounds,
                 executor=executor,
                 progress=lambda done, total: report_progress(
                     f"Station {done} of {total}", done / total
                 ),
             )
-        elevation = np.array([sites[each.station].elevation for each in job.soundings], float)
-        model = replace(inversion.model, elevation=elevation, crs=settings.crs)
-        return outcome(job, replace(inversion, model=model), settings)
+        return placed(inversion, job, settings)
+
+
+def placed(inversion: Inversion1D, job: Job, settings: Any) -> Inversion1D:
+    """With the stations' elevations, and the coordinate system of exports."""
+    elevation = np.array([job.corrected[each.station].elevation for each in job.soundings], float)
+    model = replace(inversion.model, elevation=elevation, crs=settings.crs)
+    return replace(inversion, model=model)
 
 
 def job_of(

@@ -9,6 +9,7 @@ from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion_proposal import Job, not_inverted
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, percent
+from geonb.earth.section import Section
 from geonb.earth.section_plot import section_figure
 from geonb.mt.invert1d import Inversion1D
 from geonb.mt.invert1d.second_look import SLACK, held_back, roughness, strained
@@ -17,20 +18,15 @@ from geonb.mt.plots.misfit import misfit_figure
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 
+MOST_STATIONS_DRAWN = 20 * STATIONS_PER_PAGE
 
-def outcome(job: Job, inversion: Inversion1D, settings: Any) -> AgentResult:
+
+def outcome(job: Job, inversion: Inversion1D, settings: Any, refined: bool = True) -> AgentResult:
+    """Unless `refined`, the models are a network's, and no solver has tried to fit the data."""
     target_rms = settings.target_rms
     table, left_out = inversion.stations, job.left_out
-    limited = settings.layers or settings.max_depth or settings.bounds
-    # With a transmitter, a second inversion of each misfit would double a long wait.
-    if not settings.smoothing and (limited or not job.transmitter):
-        cramped = held_back(job.soundings, inversion, settings.max_iterations)
-        why = "the survey's shared layers hold it back, for it fits when inverted alone"
-        if limited:
-            given = ["layers or max_depth"] * bool(settings.layers or settings.max_depth)
-            given += ["bounds"] * bool(settings.bounds)
-            why = f"the given {' or '.join(given)} hold it back, for it fits alone without them"
-        table.loc[table["station"].isin(cramped), "reason"] = why
+    if refined and not settings.smoothing:
+        _blame_limits(job, inversion, settings)
     inverted = table[table["rms"].notna()]
     used, available = job.periods
     fitted, wanted = int(table["fitted"].sum()), len(table)
@@ -42,19 +38,22 @@ def outcome(job: Job, inversion: Inversion1D, settings: Any) -> AgentResult:
         f"layered. {fitted} of {count(wanted, 'station')} {'fits' if wanted == 1 else 'fit'} to "
         f"RMS {target_rms:g} or less; overall RMS is {inversion.rms:.2f}."
     )
+    if not refined:
+        summary += " These are a network's models, checked by the forward solver and not refined."
     if job.transmitter:
         summary += " The transmitter is modelled, so its near field is used."
     if left_out:
         summary += f" Left out: {listing(list(left_out), 3)}."
     plane_wave = [(s.station, p) for s in job.soundings if not s.wire for p in s.period[s.used]]
+    invertible = {each.station for each in job.soundings if each.invertible}
     warnings: list[str] = [
         *open_faults(job.corrected, job.edits, list(inverted["station"]), plane_wave),
         *not_inverted(job),
-        *_misfits(inverted[~inverted["fitted"]], target_rms),
+        *(_misfits if refined else _unrefined)(inverted[~inverted["fitted"]], target_rms),
         *(
             Notice(f"{row.station!s}: {row.reason!s}", "Look at its data")
             for row in table[table["rms"].isna()].itertuples()
-            if row.station in {each.station for each in job.soundings if each.invertible}
+            if refined and row.station in invertible
         ),
     ]
     data = {
@@ -76,7 +75,8 @@ def outcome(job: Job, inversion: Inversion1D, settings: Any) -> AgentResult:
         ),
     ]
     status: Status = "needs_review" if warnings else "success"
-    if not settings.smoothing and (names := strained(job.soundings, inversion, settings.bounds)):
+    searched = refined and not settings.smoothing
+    if searched and (names := strained(job.soundings, inversion, settings.bounds)):
         warnings.append(
             Notice(
                 f"The model at {listing(names)} only just fits: at RMS {SLACK * target_rms:.3g} it "
@@ -86,6 +86,33 @@ def outcome(job: Job, inversion: Inversion1D, settings: Any) -> AgentResult:
         )
     figures = _figures(inversion)
     return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
+
+
+def _blame_limits(job: Job, inversion: Inversion1D, settings: Any) -> None:
+    """Correct the reason of each station that would fit but for its layers or bounds."""
+    given = ["layers or max_depth"] * bool(settings.layers or settings.max_depth)
+    given += ["bounds"] * bool(settings.bounds)
+    if job.transmitter and not given:  # a second inversion of each misfit would double a long wait
+        return
+    why = "the survey's shared layers hold it back, for it fits when inverted alone"
+    if given:
+        why = f"the given {' or '.join(given)} hold it back, for it fits alone without them"
+    table, cramped = (
+        inversion.stations,
+        held_back(job.soundings, inversion, settings.max_iterations),
+    )
+    table.loc[table["station"].isin(cramped), "reason"] = why
+
+
+def _unrefined(rows: pd.DataFrame, target_rms: float) -> list[str]:
+    if rows.empty:
+        return []
+    names = list(rows.sort_values("rms", ascending=False)["station"])
+    told = (
+        f"The network's model misses RMS {target_rms:g} at {listing(names)}, with up to "
+        f"{rows['rms'].max():.2f}, and was not refined"
+    )
+    return [Notice(told, "Run it with refine, so that the solver fits the data")]
 
 
 def _misfits(rows: pd.DataFrame, target_rms: float) -> list[str]:
@@ -106,23 +133,41 @@ def _figures(inversion: Inversion1D) -> dict[str, ResultFigure]:
             {"model": model},
             model.title,
             "Stations are inverted one by one. Colours fade below the depth of investigation.",
-        )
+        ),
+        **fit_pages(inversion, "fit", "Fit"),
+        "misfit": ResultFigure(
+            misfit_figure,
+            {"fit": fit, "stations": table},
+            "Misfit",
+            "RMS by station, and residuals by station and period, in units of their errors.",
+        ),
     }
-    along = [model.stations[index] for index in model.line.order]
-    rows = table.set_index("station", drop=False)
-    for key, title, names in paged("fit", "Fit", along, STATIONS_PER_PAGE):
+    return {"fit": figures["fit"]} | figures if len(table) == 1 else figures
+
+
+def shown_stations(
+    model: Section, table: pd.DataFrame, most: int = MOST_STATIONS_DRAWN
+) -> tuple[list[str], str]:
+    """The stations of `table` that get a panel, along the line, and a caption's note of a cut."""
+    chosen = set(table.sort_values("rms", ascending=False, kind="stable")["station"][:most])
+    along = [name for index in model.line.order if (name := model.stations[index]) in chosen]
+    return along, f" These are the {most} worst fitted of {len(table):,}." * (len(table) > most)
+
+
+def fit_pages(
+    inversion: Inversion1D, key: str, title: str, most: int = MOST_STATIONS_DRAWN
+) -> dict[str, ResultFigure]:
+    model, fit, figures = inversion.model, inversion.fit, {}
+    along, note = shown_stations(model, inversion.stations, most)
+    rows = inversion.stations.set_index("station", drop=False)
+    caption = (
+        "Observed data with their errors, the response, and the model. Unused data are hollow."
+    )
+    for own_key, own_title, names in paged(key, title, along, STATIONS_PER_PAGE):
         page = {
             "fit": fit[fit["station"].isin(names)],
             "stations": rows.loc[names].reset_index(drop=True),
+            "model": model,
         }
-        caption = (
-            "Observed data with their errors, the response, and the model. Unused data are hollow."
-        )
-        figures[key] = ResultFigure(fit_curves, page | {"model": model}, title, caption)
-    figures["misfit"] = ResultFigure(
-        misfit_figure,
-        {"fit": fit, "stations": table},
-        "Misfit",
-        "RMS by station, and residuals by station and period, in units of their errors.",
-    )
-    return {"fit": figures["fit"]} | figures if len(table) == 1 else figures
+        figures[own_key] = ResultFigure(fit_curves, page, own_title, caption + note)
+    return figures

@@ -36,7 +36,7 @@ class Job:
 
 
 def proposal_text(
-    job: Job, depths: Floats, settings: Any, proposed: Edits | None
+    job: Job, depths: Floats, settings: Any, proposed: Edits | None, is_neural: bool = False
 ) -> tuple[str, list[tuple[str, str]], list[str], list[str]]:
     """The headline, facts, assumptions and warnings of the approval card."""
     usable = [each for each in job.soundings if each.invertible]
@@ -53,7 +53,7 @@ def proposal_text(
         f"smoothing fixed at {settings.smoothing:g}" if settings.smoothing else "smoothest model"
     )
     start = f"{settings.start_resistivity:g} Ω·m" if settings.start_resistivity else None
-    start = start or "the median apparent resistivity"
+    start = "the network's model" if is_neural else start or "the median apparent resistivity"
     if settings.start_model:
         start = f"your starting model, and where it gives nothing from {start}"
     facts = [

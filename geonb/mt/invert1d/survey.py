@@ -63,6 +63,7 @@ def invert_soundings(
     smoothing: float | None = None,
     start_resistivity: float | None = None,
     start_model: list[Json] | None = None,
+    starts: Floats | None = None,
     bounds: tuple[float | None, float | None] | None = None,
     executor: Executor | None = None,
     progress: Progress | None = None,
@@ -71,7 +72,8 @@ def invert_soundings(
 
     `smoothing` fixes the weight of roughness instead of searching for it. The start is a
     half-space of `start_resistivity` in Ω·m, or of the station's median apparent resistivity,
-    wherever the blocks of `start_model` give none. `bounds` are in Ω·m, None being an open end.
+    wherever the blocks of `start_model` give none, or `starts`, (soundings, layers), is NaN.
+    `bounds` are in Ω·m, None being an open end.
     `progress(done, total)` counts stations. Raises GeonbError if no station gets a model.
     """
     interfaces = np.asarray(depths, dtype=float)
@@ -83,8 +85,9 @@ def invert_soundings(
     }
     _check(interfaces, settings)
     task = partial(_invert, depths=interfaces, bounds=bounds, **settings)
-    starts = list(zip(soundings, _starts(soundings, interfaces, start_model), strict=True))
-    outcomes = map_tasks(task, starts, executor=executor, progress=progress)
+    first = _starts(soundings, interfaces, start_model) if starts is None else list(starts)
+    stations = list(zip(soundings, first, strict=True))
+    outcomes = map_tasks(task, stations, executor=executor, progress=progress)
     return gather_models(soundings, outcomes, interfaces, target_rms)
 
 

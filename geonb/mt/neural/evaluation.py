@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonb.mt.neural.curves import TO_LOG10_RHO, Curves
-from geonb.mt.neural.grid import SKIN_DEPTH, layer_at
+from geonb.mt.neural.curves import Curves
+from geonb.mt.neural.grid import SKIN_DEPTH
 from geonb.mt.neural.inference import LEVEL, intervals, predict
 from geonb.mt.neural.priors import PRIORS
 from geonb.mt.neural.recording import recorded
@@ -31,11 +31,14 @@ def trial(
 ) -> Trial:
     earths = PRIORS[prior].draw(rng, count, band)
     curves = recorded(rng, count, band, earths.log_response, noise)
-    shallow, deep = curves.extremes(
-        SKIN_DEPTH * np.sqrt(10 ** (TO_LOG10_RHO * curves.data[0]) * curves.period)
-    )
-    depth = np.geomspace(_SHALLOWEST * shallow, deep, _DEPTHS, axis=1)
+    depth = np.geomspace(*tested_depths(curves), _DEPTHS, axis=1)
     return Trial(curves, depth, earths.at(depth))
+
+
+def tested_depths(curves: Curves) -> tuple[Floats, Floats]:
+    """For each sounding, a fifth of its least apparent skin depth, and its greatest, in m."""
+    shallow, deep = curves.extremes(SKIN_DEPTH * np.exp(curves.data[0]) * np.sqrt(curves.period))
+    return _SHALLOWEST * shallow, deep
 
 
 def calibrated(model: Model, unseen: Trial) -> Model:
@@ -54,13 +57,12 @@ def calibrated(model: Model, unseen: Trial) -> Model:
 def measures(model: Model, unseen: Trial) -> dict[str, float]:
     """Misfit by the forward solver, error in decades of resistivity, and the intervals' worth."""
     prediction = predict(model, unseen.curves)
-    found = np.take_along_axis(prediction.log_rho, layer_at(prediction.depths, unseen.depth), 1)
     low, _, high = intervals(model, unseen.curves, unseen.depth)
     values = {
         "soundings": unseen.curves.count,
         "median_rms": np.median(prediction.rms),
         "rms_90th_percentile": np.quantile(prediction.rms, 0.9),
-        "mean_error_decades": np.abs(found - unseen.truth).mean(),
+        "mean_error_decades": np.abs(prediction.at(unseen.depth) - unseen.truth).mean(),
         "coverage": np.mean((low <= unseen.truth) & (unseen.truth <= high)),
         "median_width_decades": np.median(high - low),
     }

@@ -26,6 +26,10 @@ class Prediction:
     depths: Floats  # (soundings, layers - 1), m, of the interfaces
     rms: Floats  # (soundings,), of all the data given, also those outside the band
 
+    def at(self, depth: Floats) -> Floats:
+        """log10 resistivity at depths in m, (k,) or (soundings, k)."""
+        return np.take_along_axis(self.log_rho, layer_at(self.depths, depth), axis=1)
+
     def on(self, depths: Floats) -> Floats:
         """Resistivity in Ω·m, (soundings, layers), between other interfaces.
 
@@ -66,20 +70,27 @@ def split(outputs: Any, baseline: Any) -> tuple[Any, Any, Any, Any]:
     return log_rho, median - abs(0.5 + down), median, median + abs(0.5 + up)
 
 
-def _passes(model: Model, curves: Curves) -> Iterator[tuple[Curves, tuple[Floats, ...]]]:
+def _passes(model: Model, curves: Curves, heads: int) -> Iterator[tuple[int, Floats, Floats]]:
+    """By chunk: its first sounding's number, the outputs of the first `heads`, the baseline."""
     grid = grid_of(model.card)
+    network = model.network.with_outputs(heads * grid.layers)
     for first in range(0, curves.count, _CHUNK):
-        part = curves.part(first, first + _CHUNK)
-        inputs, baseline = encode(part, grid)
-        yield part, split(model.network(inputs), baseline)
+        inputs, baseline = encode(curves.part(first, first + _CHUNK), grid)
+        yield first, network(inputs), baseline
 
 
-def predict(model: Model, curves: Curves) -> Prediction:
-    """Each sounding's model, and its misfit by the forward solver."""
+def predict(
+    model: Model, curves: Curves, shown: Curves | None = None, member: int | None = None
+) -> Prediction:
+    """Each sounding's model, and its misfit to `curves` by the forward solver.
+
+    The network reads `shown` if that is given. The model is one `member`'s, or their mean.
+    """
     grid, models, misfits = grid_of(model.card), [], []
-    for part, (members, *_) in _passes(model, curves):
-        models.append(members.mean(axis=0))
-        misfits.append(_rms(models[-1], part, grid))
+    for first, changes, baseline in _passes(model, shown or curves, heads=1):
+        change = changes.mean(axis=0) if member is None else changes[member]
+        models.append((baseline + change).clip(*_LOG_RHO))
+        misfits.append(_rms(models[-1], curves.part(first, first + _CHUNK), grid))
     log_rho = np.concatenate(models)
     return Prediction(log_rho, depths_of(log_rho, grid.interfaces), np.concatenate(misfits))
 
@@ -96,28 +107,19 @@ def _rms(log_rho: Floats, curves: Curves, grid: Grid) -> Floats:
     return np.sqrt(curves.mean((residual**2).mean(axis=0)))
 
 
-def member_models(model: Model, curves: Curves) -> list[Prediction]:
-    """Each member's own prediction."""
-    grid, parts = grid_of(model.card), list(_passes(model, curves))
-    members = np.concatenate([outputs[0] for _, outputs in parts], axis=1)
-    misfits = np.hstack([[_rms(m, part, grid) for m in outputs[0]] for part, outputs in parts])
-    return [
-        Prediction(log_rho, depths_of(log_rho, grid.interfaces), rms)
-        for log_rho, rms in zip(members, misfits, strict=True)
-    ]
-
-
 def intervals(model: Model, curves: Curves, depth: Floats) -> Floats:
     """The low end, median and high end of log10 resistivity, (3, soundings, k), at `depth` in m.
 
     `depth` is (k,), or (soundings, k). The members' quantiles are averaged, and then widened by
     the factor on the card, which calibration found.
     """
-    grid, found, done = grid_of(model.card), [], 0
+    grid, found = grid_of(model.card), []
+    if (widening := model.card.constants.get("widening")) is None:
+        raise GeonbError(f"The card of {model.card.name} has no calibration", "Train it again")
     depth = np.broadcast_to(depth, (curves.count, depth.shape[-1]))
-    for part, (members, *quantiles) in _passes(model, curves):
-        layer = layer_at(depths_of(members, grid.interfaces), depth[done : done + part.count])
+    for first, outputs, baseline in _passes(model, curves, HEADS):
+        members, *quantiles = split(outputs, baseline)
+        layer = layer_at(depths_of(members, grid.interfaces), depth[first : first + _CHUNK])
         found.append([np.take_along_axis(q, layer, axis=2).mean(axis=0) for q in quantiles])
-        done += part.count
     ends = np.concatenate(found, axis=1)
-    return np.asarray(ends[1] + np.array(model.card.constants["widening"]) * (ends - ends[1]))
+    return np.asarray(ends[1] + np.array(widening) * (ends - ends[1]))

@@ -81,7 +81,7 @@ class Examples:
 
 
 def loss(outputs: Any, batch: Any) -> Any:
-    """The misfit to the noise-free response, the model's error and roughness, and the quantiles'."""
+    """The misfit to the noise-free response, the model's error and roughness, and pinball."""
     torch = load_torch()
     log_rho, *quantiles = split(outputs, batch["baseline"])
     roots = torch.exp(log_rho * (np.log(10) / 2))

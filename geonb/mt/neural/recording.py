@@ -12,7 +12,8 @@ NOISE = (0.01, 0.15)  # shares of |Z|, outside the dead band
 _MOST_PERIODS = 72
 WORDS = (
     f"bands of {LEAST_DECADES:g} decades or more at 2.5 to 14 periods a decade, with gaps; noise "
-    "of 1 to 15% with a dead band, outliers, error floors, and drifts that no layered earth explains"
+    "of 1 to 15% with a dead band, outliers, error floors, and drifts that no layered earth "
+    "explains"
 )
 
 
