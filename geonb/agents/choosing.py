@@ -23,10 +23,12 @@ ASKED_AS = {
     "folder_qc": "qc",
     "water_from_model": "water_content",
     CONSTRAINED: JOINT,
+    "ai_inversion_2d": "ai_inversion",
 }
 _BY_DIMENSION = {
     ANY_INVERSION: {1: "invert_1d", 2: "invert_2d", 3: "invert_3d"},
     "full": {1: "full_1d", 2: "full"},
+    "ai_inversion": {1: "ai_inversion", 2: "ai_inversion_2d", 3: "invert_3d"},
 }
 _FOR_MIXTURES = {"qc": "folder_qc", ANY_INVERSION: "classify", "full": "classify"}
 _FOR_ERT = {"qc": "ert_qc", ANY_INVERSION: "ert_inversion", "full": "ert_inversion"}
@@ -66,6 +68,8 @@ def choose_workflow(
         return _FOR_BOREHOLES[name], rest if dim == 3 else dict(settings)
     if name in _FOR_ERT.values() or (name in _FOR_ERT and _is_ert(name, source, rest)):
         return _FOR_ERT.get(name, name), rest | _unspent(dim, name, source)
+    if name == "ai_inversion":
+        return _neural_workflow(dim, rest, source if isinstance(source, AgentResult) else after)
     if name not in _BY_DIMENSION:
         spent = any(each.get(dim or 0) == name for each in _BY_DIMENSION.values())
         return name, rest if spent else dict(settings)
@@ -84,6 +88,18 @@ def mt_workflow(
     if dim not in choices:
         raise SettingsError(f"{name} has no dim {dim}", "For a quasi-3D volume, use invert_3d")
     return choices[dim], rest
+
+
+def _neural_workflow(
+    dim: int | None, settings: dict[str, Any], earlier: AgentResult | None
+) -> tuple[str, dict[str, Any]]:
+    """It is 1D, whatever the layout, unless its settings or the neural run before it are not."""
+    choices = _BY_DIMENSION["ai_inversion"]
+    follows_2d = earlier is not None and earlier.plan and earlier.plan.workflow == choices[2]
+    dim = dim or (3 if _is_volume(settings, None) else _needed(settings))
+    dim = dim or (2 if follows_2d else 1)
+    own_start = settings.keys() & {"start", "start_resistivity", "start_model", "refine"}
+    return choices[dim], settings | ({"start": "neural"} if dim == 3 and not own_start else {})
 
 
 def own_dimension(name: str) -> int | None:

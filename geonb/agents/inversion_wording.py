@@ -91,7 +91,7 @@ INVERSIONS = {
         qualifiers=(*_in_dimensions(2), "2.5d"),
         hints=("te|tm ... section|model",),
         includes=CORRECTED,
-        settings=stated.PROFILE,
+        settings=(*stated.PROFILE, stated.HALF_SPACE_START),
         covers=(*SECTION, "depth of investigation", "automatic|auto|default mesh"),
         turns_on=_SOLVED,
     ),
@@ -127,7 +127,8 @@ INVERSIONS = {
         lookalikes=("neutral",),
         includes=CORRECTED,
         outranks=DIMENSIONS,
-        settings=stated.DATA,
+        settings=stated.NEURAL,
+        covers=(*SECTION, "depth of investigation"),
     ),
     "ensemble": Wording(
         "ensemble inversion",

@@ -7,6 +7,7 @@ from geonb.workflow.wording import SettingWording as Stated
 _FLOOR = ("error|err|noise floor", "floor", "error")
 _RHO = "resistivity|rho|rhoa|res"
 _START = "start|starting|initial|begin|beginning|prior"
+_FROM_HALF_SPACE = ("from a|the half space", f"{_START} from|with a|the half space")
 _STATICS = "static|statics|shift"
 _ROTATE = "rotate|rotated|rotating|rotation|turn|turned"
 _PER_DECADE = ("per|a decade", "period|frequency|freq|point|sample per|a decade")
@@ -134,6 +135,7 @@ CONTROLS = (
             f"{_START}|background model|{_RHO}",
             f"{_START} half space",
             "half space",
+            *_FROM_HALF_SPACE,
         ),
         many="to compare",
     ),
@@ -141,8 +143,12 @@ CONTROLS = (
     *_LIMITS,
 )
 FIT = (*DATA, *SHIFT_SETTING, *_FLOORS, *CONTROLS)
+HALF_SPACE_START = Stated(
+    "start", "choice", ("half space start", *_FROM_HALF_SPACE), "half-space", "neural"
+)
 LAYERED = (
     *FIT,
+    HALF_SPACE_START,
     Stated("layers", "count", ("layer|nlayers",)),
     Stated("component", "choice", ("det|determinant|zdet",), "det"),
     Stated("component", "choice", ("xy|zxy",), "xy"),
@@ -215,8 +221,16 @@ VOLUME = (
     Stated("covariance", "number", ("covariance", "covariance smoothing")),
 )
 
-DIMENSION = tuple(
-    Stated("dim", "choice", (f"{n}d", f"{n} dimension|dimensional"), str(n)) for n in (1, 2)
+_DIMENSIONS = tuple(
+    Stated("dim", "choice", (f"{n}d", f"{n} dimension|dimensional"), str(n)) for n in (1, 2, 3)
+)
+DIMENSION = _DIMENSIONS[:2]
+NEURAL = (
+    *ANY_FIT,
+    *_DIMENSIONS,
+    Stated("dim", "choice", ("quasi|pseudo 3d",), "3"),
+    Stated("refine", "choice", ("refine|refined|refinement|refining",), "true", "false"),
+    Stated("refine", "choice", ("unrefined", "network only|alone"), "false"),
 )
 FORWARD = (
     *(replace(each, opposite="") for each in SURVEY),

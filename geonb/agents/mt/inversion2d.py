@@ -6,7 +6,9 @@ from typing import Any
 from geonb.agents.inverting import report_iteration
 from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion2d_outcome import outcome
-from geonb.agents.mt.inversion2d_proposal import Job, proposal_for
+from geonb.agents.mt.inversion2d_proposal import Job, proposal_for, refines
+from geonb.agents.mt.neural.settings import approved_network, network_holds, network_terms
+from geonb.agents.mt.neural2d.starting import NEURAL_IS_FASTER, Start, start_for
 from geonb.agents.mt.profile_settings import Inv2DSettings, edits_to_fit, profile_for
 from geonb.compute.local import thread_executor
 from geonb.display.words import listing
@@ -17,10 +19,11 @@ from geonb.files.documents import Json
 from geonb.mt.invert2d.cost import check_memory, cost_of
 from geonb.mt.invert2d.meshing import automatic_mesh
 from geonb.mt.invert2d.profile import Profile
-from geonb.mt.invert2d.survey import invert_profile
+from geonb.mt.invert2d.survey import Inversion2D, invert_profile
 from geonb.mt.lines import survey_lines
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import given_factors
+from geonb.neural.zoo import model_named
 from geonb.workflow.agent import Proposal
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult
@@ -32,11 +35,12 @@ class ProfileInversionAgent(MTInversionAgent):
     """Inverts `sites` (or a `path`), after QC's `proposed_edits` and the edits in its settings.
 
     Gives `model`, `stations`, `fit`, `chi2`, `rms`, `shifts`, `strike`, `history` and `edits`.
-    `removed_shifts` is the table of a static-shift step that `sites` have been through.
+    `removed_shifts` is the table of a static-shift step that `sites` have been through. If
+    the solver starts from a network's section, it also gives `network` and `network_rms`.
     """
 
     inputs = (*MTInversionAgent.inputs, "removed_shifts")
-    settings = Inv2DSettings
+    settings: Any = Inv2DSettings
 
     def propose_one(self, inputs: dict[str, Any], settings: Any) -> Proposal:
         sites, proposed = self.survey(inputs)
@@ -46,9 +50,10 @@ class ProfileInversionAgent(MTInversionAgent):
         mesh = automatic_mesh(profile, cell_size=settings.cell_size, max_depth=settings.max_depth)
         if settings.topography == "flat":
             mesh = replace(mesh, ground=0 * mesh.ground + mesh.ground.mean().round())
-        cost = cost_of(profile, mesh, settings.max_iterations)
+        cost = cost_of(profile, mesh, settings.max_iterations * refines(settings))
         check_memory(profile, mesh, cost)
-        job = _job(sites, edits, profile, mesh, inputs, settings)
+        start = self.start(profile, settings)
+        job = _job(sites, edits, profile, mesh, start, inputs, settings)
         proposal = proposal_for(job, settings, proposed, cost)
         terms = self.data_terms(sites, proposed, edits) | {
             "strike": profile.frame.strike,
@@ -56,6 +61,7 @@ class ProfileInversionAgent(MTInversionAgent):
             "mesh": {name: getattr(mesh, name).tolist() for name in _MESH},
             "doubts": [[doubt.message, doubt.remedy] for doubt in job.doubts(settings)],
         }
+        terms |= network_terms(start.network) if start.network else {"network": None}
         return replace(
             proposal,
             terms=terms,
@@ -63,11 +69,20 @@ class ProfileInversionAgent(MTInversionAgent):
             choices=self.choices(sites, proposed),
         )
 
+    def start(self, profile: Profile, settings: Any) -> Start:
+        is_neural = settings.starts_neural(faster=NEURAL_IS_FASTER)
+        return start_for(profile, settings.network, is_neural) if is_neural else Start()
+
+    def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
+        return network_holds(terms) and super().terms_hold(terms, inputs)
+
     def run_one(self, inputs: dict[str, Any], settings: Any, terms: Json) -> AgentResult:
         sites, edits = self.survey(inputs)[0], read_edits(terms["edits"])
         profile, mesh = profile_for(sites, edits, settings, terms), Mesh(**terms["mesh"])
         check_memory(profile, mesh, cost_of(profile, mesh, settings.max_iterations))
-        job = _job(sites, edits, profile, mesh, inputs, settings)
+        name = approved_network(terms)
+        start = Start(model_named(name), settings.starts_neural(faster=True)) if name else Start()
+        job = _job(sites, edits, profile, mesh, start, inputs, settings)
         report_progress("Computing the starting model's response", 0.0)
         with thread_executor() as executor:
             inversion = invert_profile(
@@ -80,12 +95,25 @@ class ProfileInversionAgent(MTInversionAgent):
                 smoothing_ratio=settings.smoothing_ratio,
                 start_resistivity=settings.start_resistivity,
                 start_model=settings.start_model,
+                network=start.network,
+                from_network=start.is_neural,
+                refine=refines(settings),
                 bounds=settings.bounds,
                 executor=executor,
                 progress=report_iteration,
             )
-        inversion = replace(inversion, model=replace(inversion.model, crs=settings.crs))
-        return outcome(job, inversion, settings, terms["doubts"])
+        return self.result_of(job, _in_crs(inversion, settings.crs), settings, terms["doubts"])
+
+    def result_of(
+        self, job: Job, inversion: Inversion2D, settings: Any, doubts: list[list[str]]
+    ) -> AgentResult:
+        return outcome(job, inversion, settings, doubts)
+
+
+def _in_crs(inversion: Inversion2D, crs: str | None) -> Inversion2D:
+    own = inversion.network
+    own = own and replace(own, model=replace(own.model, crs=crs))
+    return replace(inversion, model=replace(inversion.model, crs=crs), network=own)
 
 
 def _check_one_line(profile: Profile) -> None:
@@ -102,6 +130,7 @@ def _job(
     edits: Edits,
     profile: Profile,
     mesh: Mesh,
+    start: Start,
     inputs: dict[str, Any],
     settings: Inv2DSettings,
 ) -> Job:
@@ -116,4 +145,4 @@ def _job(
         if any((name, component) not in given for component in sites[name].components)
     ]
     solved = free if settings.static_shift == "solve" else []
-    return Job(sites, edits, profile, mesh, solved, removed)
+    return Job(sites, edits, profile, mesh, solved, removed, start)

@@ -6,7 +6,7 @@ import numpy as np
 
 from geonb.agents.inverting import at_bounds
 from geonb.agents.mt.data_account import open_faults
-from geonb.agents.mt.inversion2d_proposal import Job
+from geonb.agents.mt.inversion2d_proposal import Job, refines
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.section_plot import section_figure
@@ -36,6 +36,10 @@ def outcome(
         f"{length(depth.median())}. The section {verdict} RMS {solution.rms:.2f}"
         + ("." if strike is None else f" on a strike of {strike:.0f}°.")
     )
+    if not refines(settings):
+        summary += " It is a network's, checked by the forward solver and not refined."
+    elif own := inversion.network:
+        summary += f" Before refinement, the network's own RMS was {own.model.rms:.2f}."
     if profile.left_out:
         summary += f" Left out: {listing(list(profile.left_out), 3)}."
     fitted = zip(profile.used["station"], profile.used["period"], strict=True)
@@ -62,6 +66,9 @@ def outcome(
         "modes": profile.modes,
         "mesh": job.mesh,
     } | ({"removed_shifts": job.removed_shifts} if job.levelled else {})
+    if job.start.network and inversion.network:
+        data |= {"network": job.start.network.card.name, "network_rms": inversion.network.model.rms}
+    work = count(solution.iterations, "iteration") if refines(settings) else "not refined"
     finer = f"; {inversion.fine_rms:.2f} on finer cells" * bool(np.isfinite(inversion.fine_rms))
     key_numbers = [
         KeyNumber(
@@ -74,15 +81,13 @@ def outcome(
             if depth.min() >= np.ptp(profile.position)
             else f"median; {length(depth.min())} to {length(depth.max())}",
         ),
-        KeyNumber(
-            "RMS misfit", f"{solution.rms:.2f}", count(solution.iterations, "iteration") + finer
-        ),
+        KeyNumber("RMS misfit", f"{solution.rms:.2f}", work + finer),
         KeyNumber("Strike", "none", "the data are not rotated")
         if strike is None
         else KeyNumber("Strike", f"{strike:.0f}°", "clockwise from north"),
     ]
     warnings += _remarks(job, inversion, settings)
-    figures = _figures(inversion)
+    figures = _figures(inversion, refines(settings))
     return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
 
 
@@ -93,6 +98,9 @@ def _misfit(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
             return []
         told = f"At {listing(names)}, RMS is over {STATION_SLACK * settings.target_rms:.3g}"
         return [Notice(told, "Distrust the section there, and see the Fit figures")]
+    if not refines(settings):
+        told = f"The network's section misses RMS {settings.target_rms:g}, and was not refined"
+        return [Notice(told, "Run it with refine, so that the solver fits the data")]
     if solution.stop == "settled":
         found = [("the given smoothing may hold it back", "lower smoothing, or leave it unset")]
     elif solution.still_improving:
@@ -117,7 +125,8 @@ def _weaknesses(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]
     if len(unlike := inversion.shifts.loc[may_be_geology(inversion.shifts), "station"].unique()):
         told = (
             f"At {listing(list(unlike))}, phases differ from the neighbours' by over "
-            f"{OTHER_PHASE:g}°, so the shifts that were solved there may be geology"
+            f"{OTHER_PHASE:g}°, so the shifts that were "
+            f"{'solved' if refines(settings) else 'estimated'} there may be geology"
         )
         found.append(Notice(told, "Compare with static_shift none, or give their shift_factors"))
     if not inversion.model.investigated.any():
@@ -137,8 +146,9 @@ def _remarks(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
         found.append(Notice(told, "Raise max_iterations"))
     if len(inversion.shifts) and len(job.shifted) == len(job.profile.sites):
         low, high = inversion.shifts["factor"].agg(["min", "max"])
+        which = "solved" if refines(settings) else "estimated"
         told = (
-            f"The {'remaining' if job.levelled else 'solved'} static shifts run from "
+            f"The {'remaining' if job.levelled else which} static shifts run from "
             f"{number(low, 2)} to {number(high, 2)}. Their common level is unresolved: a shift s "
             "that neighbours share would scale resistivities by s and depths by √s"
         )
@@ -146,7 +156,7 @@ def _remarks(job: Job, inversion: Inversion2D, settings: Any) -> list[Notice]:
     return found
 
 
-def _figures(inversion: Inversion2D) -> dict[str, ResultFigure]:
+def _figures(inversion: Inversion2D, refined: bool) -> dict[str, ResultFigure]:
     model, fit = inversion.model, inversion.fit
     table = inversion.stations.sort_values("distance", kind="stable").reset_index(drop=True)
     tables = {"fit": fit, "stations": table}
@@ -155,7 +165,8 @@ def _figures(inversion: Inversion2D) -> dict[str, ResultFigure]:
             section_figure,
             {"model": model},
             "Section",
-            "The smoothest model found. Colours fade below the depth of investigation.",
+            ("The smoothest model found." if refined else "The network's section, not refined.")
+            + " Colours fade below the depth of investigation.",
         ),
         "fit_sections": ResultFigure(
             fit_sections, tables, "Observed and predicted", "Pseudosections in the model's frame."
@@ -172,7 +183,8 @@ def _figures(inversion: Inversion2D) -> dict[str, ResultFigure]:
             solved_shifts,
             tables | {"shifts": inversion.shifts},
             "Static shifts",
-            "The factors that were solved for, and the curves before and after their removal.",
+            f"The factors that were {'solved for' if refined else 'estimated'}, and the curves "
+            "before and after their removal.",
         )
     for key, title, names in paged("fit", "Fit", list(table["station"]), STATIONS_PER_PAGE):
         page = {name: rows[rows["station"].isin(names)] for name, rows in tables.items()}

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from geonb.agents.inverting import start_text
+from geonb.agents.inverting import start_in_words, start_text
 from geonb.agents.mt.data_account import corrected_sites, edits_text
+from geonb.agents.mt.neural2d.starting import Start, network_text
 from geonb.display.words import count, estimate, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.earth.mesh import Mesh, usual_spacing
@@ -35,6 +36,7 @@ class Job:
     mesh: Mesh
     shifted: list[str]  # the stations whose static shifts are solved for
     removed_shifts: pd.DataFrame | None  # those that an earlier step has taken out of `sites`
+    start: Start
 
     @property
     def levelled(self) -> bool:
@@ -80,6 +82,11 @@ class Job:
         return found
 
 
+def refines(settings: Any) -> bool:
+    """Only a neural inversion can be asked not to."""
+    return bool(getattr(settings, "refine", True))
+
+
 def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) -> Proposal:
     profile, mesh = job.profile, job.mesh
     used, strike = profile.used, profile.frame.strike
@@ -100,7 +107,8 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         ("Errors", _errors_text(profile, settings)),
         ("Static shift", _shift_text(job, settings)),
         ("Mesh", _mesh_text(job, settings)),
-        ("Solver", _solver_text(job, settings, cost)),
+        ("Network", network_text(job.start, profile, mesh)),
+        ("Solver", _solver_text(job, settings, cost) * refines(settings)),
     ]
     seconds, time = estimate(cost.seconds)
     about = "" if strike is None else f" on a strike of {strike:.0f}°"
@@ -117,17 +125,28 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         "Line, mesh and mask",
         "Stations are projected along strike. The mesh is drawn without its padding.",
     )
+    data = f"{mode_names(profile.components)} at {count(len(profile.sites), 'station')}"
+    task = f"Invert {data} for a 2D section{about}" + ", from a neural start" * job.start.is_neural
+    if not refines(settings):
+        task = f"Predict a 2D section{about} from {data} with a network, and compute its misfit"
     return Proposal(
-        f"Invert {mode_names(profile.components)} at {count(len(profile.sites), 'station')} for a "
-        f"2D section{about}, with {percent(job.share_kept)} of the data, in about {time}.",
+        f"{task}, with {percent(job.share_kept)} of the data, in about {time}.",
         {},
         [fact for fact in facts if fact[1]],
         _assumptions(job),
-        list(job.doubts(settings)),
+        [*job.doubts(settings), *_refused_start(job, settings)],
         products={"edits": job.edits},
         seconds=seconds,
         figures={"setup": setup},
     )
+
+
+def _refused_start(job: Job, settings: Any) -> list[Notice]:
+    """It is a warning only if the network was asked for."""
+    if not (job.start.refusal and (settings.start == "neural" or settings.network)):
+        return []
+    told = f"{job.start.refusal}. The solver starts from a half-space instead"
+    return [Notice(told, "Change the band or the mode, or leave start and network unset")]
 
 
 def _line_text(profile: Profile) -> str:
@@ -168,6 +187,8 @@ def _shift_text(job: Job, settings: Any) -> str:
         if corrected:
             return f"Removed only where a factor is given: at {len(corrected)} of {len(names)}."
         return "Not removed, so shallow cells must fit it."
+    if not refines(settings):
+        return f"Estimated by a spatial filter at {count(len(job.shifted), 'station')}."
     held, partly = len(names) - len(job.shifted), sorted(corrected & set(job.shifted))
     level = f"The {held} with given factors hold" if held else "Neighbouring stations hold"
     return (
@@ -199,6 +220,8 @@ def _solver_text(job: Job, settings: Any, cost: Cost) -> str:
     weight = f"smoothing {settings.smoothing:g}" if settings.smoothing else "smoothest model"
     along = job.profile.frame.along_line(job.mesh.distance)
     start = start_text(settings, usual_resistivity(job.profile), along, job.mesh.depth)
+    if job.start.is_neural:
+        start = start_in_words("the network's section", settings, "Ω·m", along, job.mesh.depth)
     return (
         f"Occam, {weight}, horizontal to vertical ratio {settings.smoothing_ratio:g}, aiming at "
         f"RMS {settings.target_rms:g} in at most {count(settings.max_iterations, 'iteration')}, "

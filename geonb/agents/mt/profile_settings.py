@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator
 from geonb.agents.inverting import SectionControls
 from geonb.agents.mt.edits import DataSettings, check_flags, edits_in_force
 from geonb.agents.mt.loading import GridSettings
+from geonb.agents.mt.neural.settings import StartSettings
 from geonb.earth.edits import Edits
 from geonb.files.documents import Json
 from geonb.mt.editing import apply_edits
@@ -89,7 +90,7 @@ class ProfileSettings(FitSettings):
     )
 
 
-class Inv2DSettings(GridSettings, SectionControls, ProfileSettings):
+class Inv2DSettings(StartSettings, GridSettings, SectionControls, ProfileSettings):
     static_shift: Literal["solve", "filter", "none"] = setting(  # type: ignore[assignment]
         "solve",
         "Static shift",

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -16,15 +16,27 @@ from geonb.files.documents import Json
 from geonb.inversion.appraisal import depth_of_investigation
 from geonb.inversion.bounds import Bounds
 from geonb.inversion.occam import BRISK, solve
-from geonb.inversion.problem import Iteration, Solution, history_table
+from geonb.inversion.problem import Iteration, Problem, Solution, history_table
 from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.cost import MOST_CELLS_CHECKED
 from geonb.mt.invert2d.problem import Fit
-from geonb.mt.invert2d.profile import Profile, mode_names
+from geonb.mt.invert2d.profile import Band, Profile, mode_names
+from geonb.mt.neural2d.curves import curves_of
+from geonb.mt.neural2d.section import network_section
 from geonb.mt.sites import Floats
+from geonb.neural.cards import Model
 
 STATION_SLACK = 1.5  # a station within this many times the target counts as fitted
 _TIPPER_ONLY_START = 100.0  # Ω·m
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Prediction:
+    """A network's section, with its 2D response at the spatial filter's static shifts."""
+
+    model: GridSection
+    fit: pd.DataFrame
+    rms: Floats  # of each station
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -39,6 +51,7 @@ class Inversion2D:
     solution: Solution
     roughness: float
     fine_rms: float  # of the same model on cells half the size; NaN if the mesh is too large
+    network: Prediction | None = None
 
 
 def rms_of(rows: pd.DataFrame) -> float:
@@ -64,6 +77,9 @@ def invert_profile(
     smoothing_ratio: float = 1.0,
     start_resistivity: float | None = None,
     start_model: list[Json] | None = None,
+    network: Model | None = None,
+    from_network: bool = True,
+    refine: bool = True,
     bounds: tuple[float | None, float | None] | None = None,
     executor: Executor | None = None,
     progress: Callable[[Iteration], None] | None = None,
@@ -71,29 +87,38 @@ def invert_profile(
     """The smoothest section that fits, with free static shifts at the stations in `shifted`.
 
     `mesh` lies across strike, and the section that is returned along the line. `executor` must
-    run its tasks in this process.
+    run its tasks in this process. A `network` predicts a section, which is the start if
+    `from_network`. Without `refine`, the start is the result.
     """
     fit = Fit(profile, mesh, shifted, executor)
-    start = paint(start_model or [], profile.frame.along_line(mesh.distance), mesh.depth)
-    start[np.isnan(start)] = start_resistivity or usual_resistivity(profile)
     with one_blas_thread():
-        problem = fit.problem(smoothing_ratio)
-        solution = solve(
-            problem,
-            np.append(np.log(start), np.zeros(len(fit.shifts))),
-            target_rms=target_rms,
-            max_iterations=max_iterations,
-            weight=smoothing,
-            bounds=_cell_bounds(bounds, fit),
-            patience=BRISK,
-            progress=progress,
-        )
-        table = profile.data.drop(columns="floored")
-        table.insert(5, "predicted", fit.predict(solution.model))
+        if network:
+            predicted = cells = _neural_section(fit, network, bounds)
+            its_fit = _table(fit, _parameters(fit, cells))  # the solver reuses these fields
+        if not (network and from_network):
+            cells = paint(start_model or [], profile.frame.along_line(mesh.distance), mesh.depth)
+            cells[np.isnan(cells)] = start_resistivity or usual_resistivity(profile)
+        start, problem = _parameters(fit, cells), fit.problem(smoothing_ratio)
+        if refine:
+            solution = solve(
+                problem,
+                start,
+                target_rms=target_rms,
+                max_iterations=max_iterations,
+                weight=smoothing,
+                bounds=_cell_bounds(bounds, fit),
+                patience=BRISK,
+                progress=progress,
+            )
+        else:
+            solution = _unrefined(problem, start, target_rms)
+        table = _table(fit, solution.model)
         stations = _stations(fit, table, solution.model, target_rms)
         fine_rms = _on_finer_mesh(fit, shifted, table, solution.model)
+    section = _section(fit, solution, stations)
+    own = _prediction(section, predicted, its_fit, target_rms) if network else None
     return Inversion2D(
-        _section(fit, solution, stations),
+        own.model if own and not refine else section,
         table,
         stations,
         fit.shifts.curves.assign(
@@ -103,7 +128,47 @@ def invert_profile(
         solution,
         float(np.sum((problem.roughness @ solution.model) ** 2)),
         fine_rms,
+        own,
     )
+
+
+def _parameters(fit: Fit, resistivity: Floats) -> Floats:
+    return np.append(np.log(resistivity), np.zeros(len(fit.shifts)))
+
+
+def _neural_section(fit: Fit, network: Model, bounds: Band | None) -> Floats:
+    """The network reads the data without the shifts at which the inversion begins."""
+    profile, (low, high) = fit.profile, bounds or (None, None)
+    levelled = profile.data["observed"] - fit.shifts.effect @ fit.shifts.filtered
+    curves = curves_of(profile, levelled.to_numpy())
+    return np.clip(10 ** network_section(network, curves, fit.mesh), low or 0, high or np.inf)
+
+
+def _unrefined(problem: Problem, model: Floats, target_rms: float) -> Solution:
+    predicted = problem.response(model)
+    rms = float(np.sqrt(np.mean(((problem.data - predicted) / problem.error) ** 2)))
+    only = Iteration(0, rms, float(np.sum((problem.roughness @ model) ** 2)), np.nan)
+    return Solution(model, predicted, rms, np.nan, rms <= target_rms, "settled", (only,))
+
+
+def _prediction(
+    section: GridSection, cells: Floats, table: pd.DataFrame, target_rms: float
+) -> Prediction:
+    by_station = np.array([rms_of(table[table["station"] == name]) for name in section.stations])
+    model = replace(
+        section,
+        title="Network's section, not refined",
+        resistivity=cells,
+        fitted=by_station <= STATION_SLACK * target_rms,
+        rms=rms_of(table),
+    )
+    return Prediction(model, table, by_station)
+
+
+def _table(fit: Fit, model: Floats) -> pd.DataFrame:
+    table = fit.profile.data.drop(columns="floored")
+    table.insert(5, "predicted", fit.predict(model))
+    return table
 
 
 def _cell_bounds(ends: tuple[float | None, float | None] | None, fit: Fit) -> Bounds | None:

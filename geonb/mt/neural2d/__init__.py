@@ -1,0 +1,1 @@
+"""A network that reads a section from the TE and TM data of a profile."""
