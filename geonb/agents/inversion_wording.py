@@ -128,7 +128,8 @@ INVERSIONS = {
         includes=CORRECTED,
         outranks=DIMENSIONS,
         settings=stated.NEURAL,
-        covers=(*SECTION, "depth of investigation"),
+        covers=(*SECTION, "depth of investigation", "with|by the solver"),
+        turns_on=_FILTERED,
     ),
     "ensemble": Wording(
         "ensemble inversion",
@@ -162,7 +163,8 @@ INVERSIONS = {
         ),
         includes=CORRECTED,
         outranks=(*DIMENSIONS, "ai_inversion"),
-        settings=stated.LAYERED,
+        settings=stated.ENSEMBLE,
+        turns_on=_FILTERED,
     ),
     "joint_inversion": Wording(
         "joint inversion",

@@ -225,12 +225,19 @@ _DIMENSIONS = tuple(
     Stated("dim", "choice", (f"{n}d", f"{n} dimension|dimensional"), str(n)) for n in (1, 2, 3)
 )
 DIMENSION = _DIMENSIONS[:2]
-NEURAL = (
-    *ANY_FIT,
-    *_DIMENSIONS,
-    Stated("dim", "choice", ("quasi|pseudo 3d",), "3"),
+_NETWORK = (
+    Stated("network", "label", ("network|net|model|checkpoint", "zoo model")),
     Stated("refine", "choice", ("refine|refined|refinement|refining",), "true", "false"),
     Stated("refine", "choice", ("unrefined", "network only|alone"), "false"),
+)
+NEURAL = (*ANY_FIT, *_DIMENSIONS, Stated("dim", "choice", ("quasi|pseudo 3d",), "3"), *_NETWORK)
+ENSEMBLE = (
+    *LAYERED,
+    *_NETWORK,
+    Stated(
+        "realisations", "count", ("realisation|realization|member|draw|sample", "ensemble of|size")
+    ),
+    Stated("seed", "count", ("seed", "random seed")),
 )
 FORWARD = (
     *(replace(each, opposite="") for each in SURVEY),

@@ -115,6 +115,8 @@ CASES = {
     "invert_2d": lambda: run("invert_2d", MT, {"error_floor": 0.1}, **COARSE),
     "full": lambda: run("full", MT, dim=2, **COARSE),
     "full_1d": lambda: run("full_1d", geonb.read(MT).drop("SYN01"), layers=8, **BAND),
+    "ai_inversion": lambda: run("ai_inversion", MT, refine=False, stations=["SYN01"]),
+    "ensemble": lambda: run("ensemble", MT, realisations=4, seed=1, stations=["SYN01", "SYN02"]),
     "phase_analysis": lambda: run("phase_analysis", MT, **BAND),
     "decimate-rotate": lambda: run("rotate", run("decimate", MT, per_decade=2), azimuth=30),
     "anomalies": lambda: run("anomalies", MT, anomaly_threshold=2),
