@@ -10,6 +10,7 @@ from geonb.agents.choosing import ANY_INVERSION, choose_workflow
 from geonb.agents.folder.routing import FOR_FOLDERS, is_mixed, narrowed
 from geonb.agents.follow_up import followed_up, is_subject, standing
 from geonb.agents.jobs import Call, submit
+from geonb.agents.joint.wording import JOINT
 from geonb.agents.methods import TITLES, Method
 from geonb.agents.readings import config_of, wordings
 from geonb.agents.replies import run_behind
@@ -47,6 +48,13 @@ def start_job(
     """The job's result or a question back, and how the job was read."""
     config = config_of(reading)
     workflow, named = config["workflow"], reading.data_path
+    if workflow == JOINT and named and (source is not None or after is not None):
+        from geonb.agents.joint.sorting import soundings_in
+
+        words = (named, *reading.more_paths)
+        # "Now jointly with the TEM in a.csv" names only what is to join the data at hand.
+        if second := soundings_in([resolve_source(word, call.variables) for word in words]):
+            named, settings = None, second | dict(settings)
     if named and source is not None and not is_same(named, source):
         return asked_back(which_data(named, call.variables), config), config
     if source is not None and not named and (near := folder_meant(reading, source)):

@@ -204,8 +204,13 @@ _SECTION = (
     SMOOTHING_RATIO,
 )
 PROFILE = (*FIT, *_SECTION)
+_REFINE = (
+    Stated("refine", "choice", ("refine|refined|refinement|refining",), "true", "false"),
+    Stated("refine", "choice", ("unrefined", "network only|alone"), "false"),
+)
 QUASI_3D = (
     *LAYERED,
+    *_REFINE,
     *(each for each in _MESHED if each.name == "topography"),
     SMOOTHING_RATIO,
     Stated("slice_depths", "length", ("slice|slices", "depth slice|slices"), many="in order"),
@@ -227,10 +232,9 @@ _DIMENSIONS = tuple(
 DIMENSION = _DIMENSIONS[:2]
 _NETWORK = (
     Stated("network", "label", ("network|net|model|checkpoint", "zoo model")),
-    Stated("refine", "choice", ("refine|refined|refinement|refining",), "true", "false"),
-    Stated("refine", "choice", ("unrefined", "network only|alone"), "false"),
+    *_REFINE,
 )
-NEURAL = (*ANY_FIT, *_DIMENSIONS, Stated("dim", "choice", ("quasi|pseudo 3d",), "3"), *_NETWORK)
+NEURAL = (*ANY_FIT, *_DIMENSIONS, Stated("dim", "choice", ("quasi|pseudo 3d", "spatially constrained"), "3"), *_NETWORK)
 ENSEMBLE = (
     *LAYERED,
     *_NETWORK,

@@ -1,6 +1,8 @@
 """The files that must travel for a source to read the same elsewhere."""
 
+import json
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +17,7 @@ from geonb.files.listing import MAX_FOLDER_ENTRIES
 from geonb.files.paths import absolute
 from geonb.files.privacy import why_private
 from geonb.files.text import watching_reads
+from geonb.neural.zoo import own_folder
 from geonb.workflow.decisions import Decisions
 from geonb.workflow.folders import read_record
 from geonb.workflow.plan import Plan, fingerprints
@@ -28,9 +31,18 @@ def files_of(plan: Plan) -> list[Path]:
         files += files_held(plan.source, [plan.workspace])
         with suppress(GeonbError):  # the run will say what is wrong
             files += survey_files(plan.declared, plan.source)
+    approved = (Decisions(plan.workspace).approval(plan.digest) or {}).get("settings", {})
+    files += networks_named(json.dumps([plan.settings, approved]), plan.workspace)
     if plan.workflow == CODE:
         files += files_held(_behind_a_script(plan), [])
     return list(dict.fromkeys(files))
+
+
+def networks_named(text: str, workspace: Path) -> list[Path]:
+    """The files of each of the user's own networks whose name is a word of `text`."""
+    words = set(re.findall(r"[\w-]+", text))
+    cards = (path for path in sorted(own_folder(workspace).glob("*.json")) if path.stem in words)
+    return [file for card in cards for file in (card, card.with_suffix(".npz")) if file.is_file()]
 
 
 def _behind_a_script(plan: Plan) -> list[Path]:

@@ -35,7 +35,7 @@ def scene(model: Volume, exaggeration: float | None, given: Sequence[float] | No
     for index, depth in enumerate(depths):
         name = f"{shown_length(depth)} deep"
         _add_sheet(view, model, x[:, None], y, depth, name=name, visible=index == first)
-    down = np.linspace(0, min(_BELOW * depths[-1], model.deepest), _ROWS)[:, None]
+    down = min(_BELOW * max(depths[-1], 1), model.deepest) * np.linspace(0, 1, _ROWS)[:, None] ** 2
     along_x, along_y = ("Along x", "Along y") if _is_turned(model) else ("S to N", "W to E")
     listed = {"showlegend": True, "legendgroup": "Sections", "legendgrouptitle_text": "Sections"}
     _add_sheet(view, model, x, np.median(y), down, name=along_x, **listed)
@@ -54,7 +54,7 @@ def scene(model: Volume, exaggeration: float | None, given: Sequence[float] | No
     slider = _depth_slider(depths, first)
     return view.update_layout(
         sliders=[*view.layout.sliders, slider], coloraxis=_colours(*limits),
-        legend={"x": 0, "y": 1}, scene_camera_eye={"x": -1.1, "y": -1.75, "z": 0.95},
+        legend={"x": 0, "y": 1}, scene_camera_eye={"x": -1.25, "y": -2.0, "z": 1.1},
     )  # fmt: skip
 
 

@@ -16,7 +16,7 @@ from geonb.soundings.tem import Gates, Loop, TemResponse
 
 _SHIFTS = ((0.42, 0.55), (2.6, 1.7), (1.0, 1.0), (0.8, 3.1))  # of xy and yx
 _TIME = np.array([float(f"{time:.3g}") for time in np.geomspace(2e-5, 2e-2, 25)])  # s
-_LOOP, _RAMP, _NOISE = 100.0, 3e-5, 3e-12  # m, s, and V/(A·m²) at 1 ms
+_LOOP, _RAMP, _NOISE = 100.0, 3e-5, 1e-10  # m, s, and V/(A·m²) at 1 ms
 _INFO = "SYNTHETIC data made by geonb.examples.mt_with_tem. Nothing here was measured."
 
 

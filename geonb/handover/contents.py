@@ -13,6 +13,8 @@ from geonb.errors import GeonbError
 from geonb.files.digests import digest_file
 from geonb.files.documents import Json, read_document
 from geonb.files.paths import located
+from geonb.neural.cards import load_model
+from geonb.neural.zoo import is_packaged, own_folder
 from geonb.workflow.checksums import CHECKSUMS, parts_in
 from geonb.workflow.decisions import SHORT_DIGEST, Decisions
 from geonb.workflow.folders import RECORD
@@ -126,6 +128,28 @@ class Contents:
                 )
             for digest in filter(None, [each["covered_by"], each["digest"]]):
                 self.approvals[store.decided / f"{digest}.json"] = store.latest(digest) or {}
+            terms = (store.latest(each["digest"]) or {})["terms"]
+            self.others += _own_networks(terms, result.plan.workspace)
+
+
+def _own_networks(terms: Any, workspace: Path) -> list[Path]:
+    """The files of the user's networks that were approved, for one survey or for several."""
+    if not isinstance(terms, dict | list):
+        return []
+    approved = terms.get("network") if isinstance(terms, dict) else None
+    if not isinstance(approved, dict):
+        parts = terms.values() if isinstance(terms, dict) else terms
+        return [path for part in parts for path in _own_networks(part, workspace)]
+    if is_packaged(name := approved["name"]):
+        return []
+    card = own_folder(workspace) / f"{name}.json"
+    if not card.is_file() or load_model(card).card.sha256 != approved["sha256"]:
+        raise GeonbError(
+            f"The network {name} has been removed or replaced since the run, so the bundle would "
+            "not replay",
+            "Register the model that the run used, or run the job again",
+        )
+    return [card, card.with_suffix(".npz")]
 
 
 def _verified(folder: Path, notes: list[str]) -> AgentResult:

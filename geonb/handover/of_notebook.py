@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from geonb.agents.travelling import files_read
+from geonb.agents.travelling import files_read, networks_named
 from geonb.display.words import listing
 from geonb.errors import GeonbError
 from geonb.files.digests import digest_json
@@ -40,6 +40,8 @@ def add_notebook(contents: Contents) -> None:
             contents.add_run(run, leading=True)
         for path in paths_in(cell.read, contents.home):
             contents.others += _files_read(path)
+        names = " ".join(word for word in cell.words if " " not in word)
+        contents.others += networks_named(names, workspace)  # an agent's direct call has no run
         modules = (contents.home / f"{name}.py" for name in cell.modules)
         contents.others += [path for path in modules if path.is_file() and not why_private(path)]
     for run in _of_the_same_requests(contents, stored):

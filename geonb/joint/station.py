@@ -25,7 +25,7 @@ from geonb.soundings.problem import Anchor
 _MAX_STEP = np.log(10.0)
 _AGREEMENT = 0.5  # errors by which the iterations' TEM response may differ from empymod's
 _GROUND_WEIGHT = 1.0  # of roughness: neighbouring layers of real ground may differ by a factor e
-_ROUNDS = 3
+_ROUNDS, _SLACK = 4, 1.1
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,7 @@ def invert_jointly(
         with np.errstate(over="raise", invalid="raise", divide="raise", under="ignore"):
             parts = [sounding_problem(curve, depths), *(each.problem(depths) for each in anchors)]
             rough = _rough(parts, _start(curve, anchors, depths, controls), controls)
-            solution = _smoothed(parts, rough.model, controls)
+            solution = _smoothed(parts, rough, controls)
             return _appraised(curve, anchors, depths, parts, rough, solution, controls.target_rms)
     except (InversionError, FloatingPointError, np.linalg.LinAlgError) as error:
         cause = error.cause if isinstance(error, InversionError) else str(error)
@@ -119,27 +119,27 @@ def _rough(parts: list[Problem], start: Floats, controls: Controls) -> Solution:
     )  # fmt: skip
 
 
-def _smoothed(parts: list[Problem], rough: Floats, controls: Controls) -> Solution:
+def _smoothed(parts: list[Problem], rough: Solution, controls: Controls) -> Solution:
     """If one data set hides a misfit behind the others, the aim of the whole is lowered."""
-    free, start, shift = joint_problem(parts), rough[:-1], rough[-1]
+    free, start, shift = joint_problem(parts), rough.model[:-1], rough.model[-1]
     held = replace(
         free,
         response=lambda layers: free.response(np.append(layers, shift)),
         jacobian=lambda layers: free.jacobian(np.append(layers, shift))[:, :-1],
         roughness=parts[0].roughness,
     )
-    limits, target = _limits(parts, controls.target_rms), controls.target_rms
+    target = controls.target_rms
+    # A data set whose scatter happens to be large is asked for no more than it can give.
+    goals = np.clip(_SLACK * _each_rms(parts, rough.predicted), target, _limits(parts, target))
     for _ in range(_ROUNDS):
         solution = solve(
             held, start, target_rms=target, max_iterations=controls.max_iterations,
             weight=controls.smoothing, bounds=Bounds.logarithmic(controls.bounds),
         )  # fmt: skip
         rms = _each_rms(parts, solution.predicted)
-        if controls.smoothing or not solution.fitted or (rms <= limits).all():
+        if controls.smoothing or not solution.fitted or (rms <= goals).all():
             break
-        sizes = [part.data.size for part in parts]
-        target = float(np.sqrt(np.average(np.fmin(rms, controls.target_rms) ** 2, weights=sizes)))
-        start = solution.model
+        start, target = solution.model, 0.98 * solution.rms * float((goals / rms).min())
     return replace(solution, model=np.append(solution.model, shift))
 
 

@@ -101,7 +101,7 @@ def _file_fields(entry: roles.Entry) -> dict[str, Field]:
     guess = f" (a model suggests {entry.role})" * (entry.told_by == "model")
     told = f"{entry.file}: {entry.evidence}."
     fields = {_ROLE + entry.file: Field(entry.file + guess, told, _in_force(entry), [*roles.ROLES])}
-    if _in_force(entry) not in (*roles.DOCUMENTS, "model_run", "ignore"):
+    if _in_force(entry) not in (*roles.DOCUMENTS, "tem_dc", "model_run", "ignore"):
         told = "ERT files that share a name are a time-lapse. A table serves the surveys it names."
         label = f"Survey of {entry.file.rpartition('/')[2]}"
         fields[_SURVEY + entry.file] = Field(label, told, entry.survey, hint="that beside it")

@@ -25,9 +25,9 @@ from geonb.soundings.readings import COLUMNS, TITLES, Method, Stated
 MOST_PER_SOUNDING = 500
 _GROUND = (0.01, 1e6)  # Ω·m
 _PLACE = ["latitude", "longitude", "easting", "northing"]
-_HEADINGS = {
-    "tem": "Head them time (ms), and voltage (V/Am2), dB/dt (nT/s) or rhoa (ohm-m)",
-    "dc": "Head them AB/2, MN/2 and rhoa, or for Wenner a and rhoa",
+HEADINGS = {
+    "tem": "Head the columns time (ms), and voltage (V/Am2), dB/dt (nT/s) or rhoa (ohm-m)",
+    "dc": "Head the columns AB/2, MN/2 and rhoa, or for Wenner a and rhoa",
 }
 _MAY_BE = re.compile(
     rb"//(usf|soundings)|rho|res|volt|d?bz?/dt|dbz?dt|emf|m2|/[ai]\b|\xcf\x81", re.I
@@ -52,7 +52,7 @@ def sounding_files(folder: Path, method: Method) -> list[Path]:
     if files := [path for path in folder_entries(folder) if method_of_sounding(path) == method]:
         return files
     cause = f"No table in {folder} has the columns of a {TITLES[method]} sounding"
-    raise GeonbError(cause, _HEADINGS[method])
+    raise GeonbError(cause, HEADINGS[method])
 
 
 def read_soundings(
@@ -68,7 +68,7 @@ def read_soundings(
         if all(part is None for part in found):
             cause = f"no line names the columns of a {TITLES[method]} sounding"
             raise FormatError(
-                item if isinstance(item, Path) else method, None, cause, _HEADINGS[method]
+                item if isinstance(item, Path) else method, None, cause, HEADINGS[method]
             )
         parts += [part for part in found if part is not None]
     files: dict[str, str] = {}

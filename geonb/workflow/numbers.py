@@ -22,6 +22,7 @@ _NOT_PRODUCTS = (
     "step_results",
     "sites",
     "config",
+    "zoo",  # what this machine has
 )  # timings, and inputs that have digests
 
 

@@ -61,3 +61,4 @@ class Wording:
     takes_files: bool = False  # whether its data may be a list: "a.dat and b.dat"
     cues: tuple[str, ...] = ()  # these only lean towards it: two count for nearly one hint
     of_a_run: bool = False  # whether it writes up a run: other jobs are its subject, not its steps
+    takes_others: bool = False  # whether any further path is data too: "a with the TEM in b"

@@ -163,3 +163,16 @@ def test_each_running_tool_goes_on_once_a_person_approves_and_calls_no_model(roo
 def test_a_run_ends_at_the_owners_time_limit(root):
     ended = call_in_process(root, "build_model", seconds=0.01, dataset="logs.csv")
     assert ended.is_error and "time limit" in ended.content[0].text
+
+
+def test_a_client_can_neither_start_nor_approve_training(root, monkeypatch):
+    monkeypatch.setattr("geonb.agents.zoo.training.require_torch", lambda: None)
+    monkeypatch.setattr("geonb.agents.zoo.training.best_device", lambda: "cpu")
+    waiting = geonb.run("train", model_name="mine")
+    willing = {"mode": "legacy", "elicitation_callback": dialog([("accept", True)], [])}
+    asked = call_in_process(root, "request_approval", client=willing, digest=waiting.pending.digest)
+    assert asked.is_error and "geonb approve" in asked.content[0].text
+    for recipe in ({"workflow": "train", "settings": {"model_name": "a"}}, str(waiting.run_dir)):
+        refused = call_in_process(root, "run_recipe", recipe=recipe)
+        assert refused.is_error and "geonb zoo train" in refused.content[0].text
+    assert not list(root.glob("geonb_runs/approvals/*.json"))

@@ -121,6 +121,7 @@ def _copies(surveys: list[Survey]) -> list[Notice]:
 def _left_out(role: str) -> tuple[str, str]:
     name_it = f"To use one, name its survey {_ASSIGN}"
     return {
+        "tem_dc": ("TEM or DC soundings", "The workflow joint_inversion takes them with MT"),
         "model_run": ("the files of another program's run", "The workflow read_results reads them"),
         "edits": ("edits, which apply only where a person says", name_it),
         "mt": ("soundings that are there in another format too", name_it),

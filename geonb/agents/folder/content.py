@@ -21,6 +21,7 @@ from geonb.mt.programs.kinds import kind_of
 from geonb.references.pdf import is_pdf
 from geonb.seismic.formats import kinds as seismic
 from geonb.seismic.formats.geometry_tables import table_beside
+from geonb.soundings.reading import method_of_sounding
 
 # Grades of evidence, not probabilities: a format's own marks; headings, or a match with the data
 # beside it; a shape or a name that other files have too.
@@ -83,6 +84,8 @@ def _by_marks_or_suffix(path: Path, size: int) -> Told | None:
         return Told("edits", CERTAIN, "The headings of an edits table")
     if told := _measurements(path):
         return told
+    if method := method_of_sounding(path):
+        return Told("tem_dc", LIKELY, f"Headed as {method.upper()} soundings")
     if run := kind_of(path):
         return Told("model_run", LIKELY, f"A file of {run[0]}" + f": {run[1]}" * (run[1] != "any"))
     return {

@@ -30,6 +30,7 @@ ROLES = {
     "terrain": "topography, as a profile, points or a grid",
     "boundary": "the outline of a site",
     "edits": "a table of edits",
+    "tem_dc": "TEM or DC soundings",
     "model_run": "input or output of Occam, ModEM or MARE2DEM",
     "notes": "field notes or other prose",
     "reference": "a report, a paper or a manual",

@@ -33,7 +33,7 @@ def outcome(job: JointJob, inversion: JointInversion) -> AgentResult:
     summary = (
         f"{job.methods} fixed the static shift at {len(found)} of {stations}"
         + f", at {factors} times the true resistivity" * bool(len(found))
-        + f". Every data set is fitted at {fitted}; RMS is "
+        + f". Every data set is fitted at {fitted} of them; RMS is "
         f"{listing([f'{rms:.2f} for {name}' for name, rms in each.items()])}. Kept "
         f"{percent(kept)} of the data, which support a depth of {length(depth)} if the earth is "
         "layered."
@@ -52,6 +52,7 @@ def outcome(job: JointJob, inversion: JointInversion) -> AgentResult:
         "stations": table,
         "pairs": job.pairing.table,
         "edits": job.mt.edits,
+        "rejected": fit[~fit["used"]].drop(columns=["predicted", "used"]),
         "fit": fit,
         "history": inversion.history,
         "chi2": inversion.model.rms**2,

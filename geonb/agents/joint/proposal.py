@@ -59,14 +59,14 @@ def card_text(
 
 
 def _pairs_text(table: pd.DataFrame) -> str:
-    ways = listing([f"{n} by {how}" for how, n in table["paired_by"].value_counts().items()])
+    ways = listing([f"{n:,} by {how}" for how, n in table["paired_by"].value_counts().items()])
     lines = [
         f"{station} with {TITLES[method]} {sounding}, by {how}"
         + (f", {length(round(apart))} apart" if np.isfinite(apart) else "")
         for station, method, sounding, how, apart in table.to_numpy()[:_MOST_PAIRS]
     ]
     more = [f"The table of pairs has {len(table) - _MOST_PAIRS} more."] * (len(table) > _MOST_PAIRS)
-    return "\n".join([f"{count(len(table), 'pair')}: {ways}."] * (len(table) > 1) + lines + more)
+    return "\n".join([f"Paired: {ways}."] * (len(table) > 1) + lines + more)
 
 
 def _data_text(rows: pd.DataFrame, floor: float) -> str:

@@ -16,13 +16,14 @@ from geonb.display.words import listing
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
 from geonb.files.listing import entries_of, source_paths
-from geonb.files.paths import absolute
+from geonb.files.paths import absolute, shown_path
 from geonb.mt.formats.kinds import format_of
 from geonb.soundings import readings
-from geonb.soundings.reading import method_of_sounding
+from geonb.soundings.reading import HEADINGS, method_of_sounding
 from geonb.workflow.result import AgentResult
 
 _PAIRS = "It takes MT with TEM or DC soundings, or ERT with refraction"
+_HEADED = f"For TEM: {HEADINGS['tem']}. For DC: {HEADINGS['dc']}"
 _SECOND = {
     "MT": "Give the soundings as tem or dc, or put their table beside the MT files. For MT alone, "
     "run invert_1d or invert_2d",
@@ -61,10 +62,7 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
     found, soundings, has_mt = _looked_through(paths)
     if given.keys() & readings.TITLES.keys():  # what is named as a setting replaces what is found
         soundings = {path: kind for path, kind in soundings.items() if path in paths}
-    second: Json = {
-        method: [path for path, kind in soundings.items() if kind == method]
-        for method in dict.fromkeys(soundings.values())
-    }
+    second = _by_method(soundings)
     if twice := second.keys() & given.keys():
         raise GeonbError(
             f"The source holds soundings, and {min(twice)} names more", "Give all there"
@@ -73,6 +71,10 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
     by_method = {m: [survey for survey in surveys if survey.method == m] for m in TITLES}
     held = ["MT"] * has_mt + [TITLES[m] for m, own in by_method.items() if own]
     held = list(dict.fromkeys([*held, *(_title(key) for key in (*second, *given))]))
+    taken = {*soundings, *(path for each in surveys for path in each.paths([*each.data, *each.tables]))}
+    for path in (path for path in paths if path.is_file() and path not in taken):
+        if not format_of(path) and path.suffix.lower() != ".stn":
+            raise GeonbError(f"{shown_path(path)} holds no data that a joint inversion reads", _HEADED)
     with_mt = "MT" in held and {"TEM", "DC"} & {*held} and "seismic" not in given
     with_ert = {"ERT", "seismic"} <= {*held} and given.keys() <= {"seismic"}
     if with_mt and (given or not with_ert):
@@ -98,6 +100,20 @@ def joint_workflow(source: Any, settings: Mapping[str, Any]) -> tuple[str, Json]
     if str(dim := settings.get("dim")).lower().removesuffix("d") not in ("none", str(own)):
         raise SettingsError(f"This joint inversion has no dim {dim}", f"Leave dim out, for {own}D")
     return name, {key: value for key, value in settings.items() if key != "dim"}
+
+
+def soundings_in(source: Any) -> Json:
+    """The settings that take `source`, if it holds nothing but TEM and DC soundings."""
+    with suppress(GeonbError):
+        _, soundings, has_mt = _looked_through([absolute(path) for path in source_paths(source)])
+        if not has_mt and method_of(source, by_name=False) is None:
+            return _by_method(soundings)
+    return {}
+
+
+def _by_method(soundings: dict[Path, str]) -> Json:
+    kinds = dict.fromkeys(soundings.values())
+    return {kind: [path for path in soundings if soundings[path] == kind] for kind in kinds}
 
 
 def _title(key: str) -> str:

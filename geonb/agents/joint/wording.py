@@ -8,17 +8,22 @@ from geonb.workflow.wording import SettingWording as Stated
 
 JOINT, CONSTRAINED = "joint_inversion", "constrained_inversion"
 SECOND = ("tem", "dc", "seismic")  # the settings that name a second data set
-_TEM, _DC = "tem|tdem|walktem|terratem", "dc|ves|schlumberger"
-_DATA = "data|sounding|file|table|curve|decay"
+_MT, _TEM, _DC = "mt|amt|bbmt", "tem|tdem|walktem|terratem", "dc|ves|schlumberger"
 _FLOOR = ("error|err|noise floor", "floor", "error")
 _GIVEN = ("static_shift", "shift_factors", "start_model")
 
 WORDS = replace(
     WORDING[JOINT],
+    qualifiers=(
+        *WORDING[JOINT].qualifiers,
+        f"with|using|by|against ... {_TEM}",
+        f"{_MT} and|with|plus|+ {_TEM}|{_DC}",
+        f"{_MT} and|with|plus|+ the {_TEM}|{_DC}",
+        f"{_TEM}|{_DC} and|with|plus|+ {_MT}",
+    ),
+    lookalikes=(*WORDING[JOINT].lookalikes, f"with|using|by ... {_TEM} ... factor|shift"),
     settings=(
         *(each for each in stated.LAYERED if each.name not in _GIVEN),
-        Stated("tem", "path", (_TEM, f"{_TEM} {_DATA}")),
-        Stated("dc", "path", (_DC, f"{_DC} {_DATA}", "wenner sounding")),
         Stated("tem_floor", "fraction", (_TEM,), under=_FLOOR),
         Stated("dc_floor", "fraction", (_DC,), under=_FLOOR),
         Stated("loop_size", "length", ("loop", "loop size|side")),
@@ -28,6 +33,6 @@ WORDS = replace(
         Stated("pair_distance", "length", ("separation", "pair|pairing distance")),
         Stated("interface_velocity", "velocity", ("interface|refractor|bedrock",), many="in order"),
     ),
-    covers=(*WORDING[JOINT].covers, "solve|solving for ... static shift", "sounding"),
-    takes_files=True,
+    covers=(*WORDING[JOINT].covers, "solve|solving for ... static shift", "sounding", "constrained|constraint|1d"),
+    takes_others=True,
 )

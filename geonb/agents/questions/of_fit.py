@@ -159,7 +159,7 @@ def shifts(result: AgentResult, question: Sentence) -> Answer | None:
         return None
     steps = [step["name"] for step in result.get("steps", ())]
     how = next((d["settings"].get("static_shift") for d in result.decisions), None)
-    is_corrected = "static_shift" in steps or how not in (None, "none")
+    is_corrected = not {"static_shift", "soundings"}.isdisjoint(steps) or how not in (None, "none")
     text = (
         "This run corrected static shift."
         if is_corrected

@@ -8,7 +8,7 @@ from geonb.agents.requests.sentence import NUMBER, Sentence, UnclearError
 
 SECONDS = dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0)
 SECONDS |= dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 1e-3)
-SECONDS |= dict.fromkeys(("µs", "μs", "usec", "microsecond", "microseconds"), 1e-6)
+SECONDS |= dict.fromkeys(("µs", "μs", "us", "usec", "microsecond", "microseconds"), 1e-6)
 _HERTZ = {"hz": 1.0, "hertz": 1.0, "khz": 1e3, "k hz": 1e3, "kilohertz": 1e3, "mhz": 1e-3}
 UNIT = "|".join([*SECONDS, *_HERTZ])
 # Only in a range of periods: "under 5 minutes" is rather how long a job may take.

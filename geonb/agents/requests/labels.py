@@ -32,7 +32,8 @@ def read_labels(
             elif key[0] == "#" and name.isalpha():  # "line two"
                 name = f"{sentence.number(index):g}"
             whole = range(match.span.start, span.stop)
-            is_name = key == QUOTED or re.search(r"[\d_]|^[A-HJ-Z]$", name)
+            is_called = sentence.before(index, "called|named")
+            is_name = key == QUOTED or is_called or re.search(r"[\d_]|^[A-HJ-Z]$", name)
             if not is_name or denial(sentence, whole, of_data=True):
                 continue
             if (earlier := found.get(setting.name)) and earlier.names != [name]:

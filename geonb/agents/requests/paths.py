@@ -182,6 +182,17 @@ def read_more_paths(sentence: Sentence, first: set[int]) -> tuple[str, ...]:
     return tuple(found)
 
 
+def read_other_paths(sentence: Sentence, vocabulary: Vocabulary) -> tuple[str, ...]:
+    """Every path that nothing has claimed, unless it only joins words, as "MT/TEM" does."""
+    spans = [range(i, i + 1) for i, key in enumerate(sentence.keys) if key == PATH]
+    return tuple(
+        claim(sentence, span)
+        for span in spans
+        if span.start not in sentence.used
+        and not (denial(sentence, span) or joins_words(sentence, vocabulary, span))
+    )
+
+
 def joins_words(sentence: Sentence, vocabulary: Vocabulary, span: range) -> bool:
     """In "rho/phase curves of a/b", the first slash only joins two words."""
     is_words = vocabulary.known.issuperset(sentence.quote(span).lower().split("/"))

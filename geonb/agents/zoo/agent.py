@@ -13,6 +13,7 @@ from geonb.agents.zoo.recipes import KINDS, NAME, NAME_RULE, TrainSettings
 from geonb.agents.zoo.training import loss_path
 from geonb.display.words import count, listing
 from geonb.errors import GeonbError, SettingsError, suggest
+from geonb.files.documents import Json
 from geonb.files.listing import not_found
 from geonb.files.paths import absolute, shown_path
 from geonb.neural import zoo
@@ -31,6 +32,13 @@ _TAKES = {
 }
 
 
+class _Holdings(list[Json]):
+    """Another machine has other models of its own, which is no fault of a replay."""
+
+    def replay_numbers(self) -> Json:
+        return {}
+
+
 class ModelZooAgent(DeclaredAgent):
     """Carries out an `action` on the networks that come with geonb, and on the user's own.
 
@@ -42,7 +50,7 @@ class ModelZooAgent(DeclaredAgent):
 
     inputs = ("action", "name", "path", "overwrite", "dry_run")
     settings = TrainSettings
-    interpreted = False
+    interpreted = reusable = False
 
     def run(self, inputs: dict[str, Any], settings: Any) -> AgentResult:
         given = {name: value for name, value in inputs.items() if value is not None}
@@ -84,9 +92,8 @@ def _list() -> AgentResult:
         "needs_review" if faults else "success",
         f"{count(len(found), 'pre-trained model')} in zoo.",
         {
-            "details": [say.details_of(*each) for each in found],
+            "details": _Holdings(say.details_of(*each) for each in found),
             "zoo": pd.DataFrame([say.overview_row(*each) for each in found]),
-            "n_models": len(found),
         },
         list(faults),
         key_numbers=[
@@ -157,7 +164,7 @@ def _verify(name: str | None) -> AgentResult:
             remedy = "Install geonb again" if path.parent == zoo.PACKAGED else error.remedy
             faults.append(Notice(error.problem, remedy))
         rows.append(row)
-    data, checked = {"details": rows, "zoo": pd.DataFrame(rows)}, count(len(rows), "model")
+    data, checked = {"details": _Holdings(rows), "zoo": pd.DataFrame(rows)}, count(len(rows), "model")
     if not faults:
         return AgentResult("success", f"Checked {checked}: the weights match their cards.", data)
     bad = listing([str(row["name"]) for row in rows if not row["whole"]])

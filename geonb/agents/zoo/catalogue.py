@@ -10,7 +10,7 @@ _WORDING = Wording(
     includes=("report",),
     outranks=("ai_inversion", "invert", "invert_1d", "invert_2d"),
     settings=(
-        SettingWording("model_name", "label", ("called|named", "call|name it")),
+        SettingWording("model_name", "label", ("called|named",)),
         SettingWording("steps", "count", ("step", "training step")),
         SettingWording("seed", "count", ("seed",)),
         SettingWording("kind", "choice", ("1d",), "mt1d"),

@@ -7,6 +7,7 @@ from typing import Any, Literal, cast, get_origin
 
 from pydantic import ValidationError, create_model
 
+from geonb.agents.mt.edits import BandSettings
 from geonb.errors import SettingsError
 from geonb.files.documents import Json
 from geonb.mt.neural import training as layered
@@ -15,7 +16,7 @@ from geonb.mt.neural2d import training as profile
 from geonb.mt.neural2d.earths import PRIOR
 from geonb.mt.sites import Floats
 from geonb.neural.cards import Model
-from geonb.workflow.declaration import Range, Settings, setting
+from geonb.workflow.declaration import Range, Settings, setting, taken
 
 Recipe = layered.Recipe | profile.Recipe
 NAME_RULE = "Use up to 64 lower-case letters, digits, - and _"
@@ -76,6 +77,7 @@ def _settings() -> type[Settings]:
         cast(Any, Literal)[tuple(KINDS)],
         setting("mt1d", "Kind", "A network for single soundings, or for the start of a section."),
     )
+    members |= taken(BandSettings, "period_range")  # as requests and other workflows call a band
     return create_model("TrainSettings", __base__=Settings, **members)
 
 
@@ -91,6 +93,10 @@ def recipe_of(settings: Json) -> Recipe:
     if NAME not in given:
         raise SettingsError("The network has no name", f"Give {NAME}, such as my-basin")
     given["name"] = given.pop(NAME)
+    if "period_range" in given:
+        if "band" in given:
+            raise SettingsError("band and period_range are one setting", "Give one of them")
+        given["band"] = given.pop("period_range")
     if foreign := sorted(given.keys() - recipe.model_fields.keys()):
         raise SettingsError(f"A network of kind {kind} has no {foreign[0]}", "Leave it out")
     if None in given.get("band", ()):

@@ -36,7 +36,8 @@ class Quasi3DModel(Volume):
     layers: Section
     modem_grid: PlacedGrid | str  # or why there is none
 
-    fading: ClassVar[str] = "Colours fade below the depth of investigation, and far from stations"
+    file_names: ClassVar[tuple[str, ...]] = ("model.nc",)
+    fading: ClassVar[str] = "Faded below the depth of investigation and in gaps"
     caveat: ClassVar[str] = "Quasi-3D: 1D physics at each station, interpolated between them"
 
     def place(self, **where: Any) -> tuple[Any, Any]:

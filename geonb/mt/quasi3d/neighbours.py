@@ -133,7 +133,7 @@ class Triangulation:
     def remoteness(self, places: Floats) -> Floats:
         """The distance from each place to the nearest station, over the spacing around that."""
         distance, nearest = KDTree(self.corners).query(places)
-        usual = np.clip(self.reach[nearest], self.spacing / 2, 2 * self.spacing)
+        usual = np.clip(self.reach[nearest], self.spacing, 4 * self.spacing)
         return np.asarray(distance / usual)
 
 

@@ -71,8 +71,9 @@ def stations_figure(
         ax.set_title(title)
         return figure.colorbar(drawn, cax=ax.inset_axes((1.02, 0, 0.035, 1)), label=label)
 
-    unit, factor = shown_unit()
-    reach = factor * stations["depth_of_investigation"].to_numpy(float).clip(0.1)
+    (unit, factor), reach = shown_unit(), stations["depth_of_investigation"].to_numpy(float)
+    unit, factor = ("km", 1e-3) if unit == "m" and reach.max() > 3000 else (unit, factor)
+    reach = factor * reach.clip(0.1)
     norm = LogNorm(reach.min() / 1.5, 1.5 * reach.max())
     log_ticks(dots(deep, reach, parts.REACH, norm, f"Depth, in {unit}", "depth").ax.yaxis, 6)
     rms = stations[["network_rms", "rms"]].to_numpy(float)

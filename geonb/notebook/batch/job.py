@@ -6,7 +6,7 @@ from pathlib import Path
 
 import nbformat
 
-from geonb.agents.travelling import files_held, files_read
+from geonb.agents.travelling import files_held, files_read, networks_named
 from geonb.dispatch.job import BaseJob, ComputeRequirements, Files
 from geonb.dispatch.landing import SET_ASIDE
 from geonb.display.project_style import STYLE_FILE, style_files
@@ -61,7 +61,11 @@ class NotebookJob(BaseJob):
 
     def inputs(self) -> Files:
         notebook = nbformat.writes(self.template.notebook(self._parameters))
-        return {**self._copies, _TEMPLATE: notebook.encode()}
+        networks = {
+            f"{WORKSPACE}/{relative(path, workspace())}": path
+            for path in networks_named(notebook, workspace())
+        }
+        return {**self._copies, **networks, _TEMPLATE: notebook.encode()}
 
     def order(self) -> Json:
         name = self.survey.name

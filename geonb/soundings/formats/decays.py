@@ -135,17 +135,18 @@ class Decays:
 
 
 def _reasons(table: pd.DataFrame, values: Floats) -> "pd.Series[str]":
-    """Once a decay has twice been lost, what looks sound after that is noise too."""
+    """After a gate that its error swamps, or two reversed ones, what looks sound is noise too."""
     ordered = table.assign(value=values).sort_values("time", kind="stable")
     sweeps = [ordered[name] for name in ("sounding", "ramp", "base_frequency")]
     is_read = (ordered["time"] > 0) & ordered["value"].notna() & (ordered["reason"] == "")
-    is_lost = is_read & (ordered["resistivity"].isna() | (ordered["error"] > 2 / 3 * _NOISY))
+    is_noisy = is_read & (ordered["error"] > 2 / 3 * _NOISY)
+    is_lost = is_noisy | (is_read & ordered["resistivity"].isna())
     begun = (is_read & ~is_lost).groupby(sweeps).cumsum() > 0
     reasons = {
         "without a value": ordered[["time", "value"]].isna().any(axis=1),
         "within the ramp": ordered["time"] <= 0,
         "zero or reversed in sign": ordered["resistivity"].isna(),
-        "lost in noise": is_lost | ((is_lost & begun).groupby(sweeps).cumsum() > 1),
+        "lost in noise": is_lost | ((begun * (1 * is_lost + is_noisy)).groupby(sweeps).cumsum() > 1),
     }
     told = ordered["reason"]
     for reason, applies in reasons.items():

@@ -1,0 +1,123 @@
+"""How closely a joint inversion recovers planted static shifts.
+
+    python benchmarks/joint_shift.py
+
+Each of 20 seeds draws three to six layers of 5 to 1,000 Ω·m, with interfaces anywhere from 10 m to
+3 km, and factors on xy and yx from 1/3 to 3. SimPEG computes the MT, TEM and DC data, so neither
+the forward code nor the layers are the inversion's. All settings are the defaults.
+"""
+
+import time
+import warnings
+
+import numpy as np
+import pandas as pd
+from simpeg import maps
+from simpeg.electromagnetics import natural_source as nsem
+from simpeg.electromagnetics import time_domain as tdem
+from simpeg.electromagnetics.static import resistivity as dc
+
+from geonb.agents import JointInversionAgent
+from geonb.mt.sites import Site, Sites
+
+SEEDS = range(20)
+FREQUENCY = np.geomspace(1e3, 0.01, 31)
+TIME, SIDE, RAMP = np.geomspace(3e-5, 1e-2, 26), 100.0, 2e-5
+AB2 = np.geomspace(2, 1000, 22)
+NOISE = {"mt": 0.05, "tem": 0.05, "dc": 0.03}  # of |Z|, the voltage and the reading
+Floats = np.ndarray
+
+
+def impedance(rho: Floats, thickness: Floats) -> Floats:
+    parts = [
+        nsem.receivers.Impedance(np.zeros((1, 1)), orientation="xy", component=part)
+        for part in ("real", "imag")
+    ]
+    survey = nsem.Survey([nsem.sources.Planewave(parts, frequency) for frequency in FREQUENCY])
+    simulation = nsem.Simulation1DRecursive(
+        survey=survey, thicknesses=thickness[::-1], rhoMap=maps.IdentityMap(nP=rho.size)
+    )
+    return np.abs(simulation.dpred(rho[::-1]).reshape(-1, 2)) @ [1, 1j]
+
+
+def decay(rho: Floats, thickness: Floats) -> Floats:
+    corners = SIDE / 2 * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]])
+    receiver = tdem.receivers.PointMagneticFluxTimeDerivative(np.zeros((1, 3)), TIME, "z")
+    waveform = tdem.sources.PiecewiseLinearWaveform([-11, -10, -RAMP, 0], [0, 1, 1, 0])
+    survey = tdem.Survey([tdem.sources.LineCurrent([receiver], corners, waveform=waveform)])
+    simulation = tdem.Simulation1DLayered(
+        survey=survey, thicknesses=thickness, sigmaMap=maps.IdentityMap(nP=rho.size),
+        time_filter="key_201_2012", n_points_per_path=6,
+    )  # fmt: skip
+    return -simulation.dpred(1 / rho)
+
+
+def schlumberger(rho: Floats, thickness: Floats) -> Floats:
+    x = np.eye(3)[0]
+    sources = [
+        dc.sources.Dipole(
+            [dc.receivers.Dipole(-x * s / 10, x * s / 10, data_type="apparent_resistivity")],
+            -x * s,
+            x * s,
+        )
+        for s in AB2
+    ]
+    simulation = dc.Simulation1DLayers(
+        survey=dc.Survey(sources), thicknesses=thickness, rhoMap=maps.IdentityMap(nP=rho.size)
+    )
+    return simulation.dpred(rho)
+
+
+def station(seed: int) -> tuple[Site, dict[str, pd.DataFrame], pd.DataFrame]:
+    random, name = np.random.default_rng(seed), f"S{seed}"
+    rho = 10 ** random.uniform(0.7, 3, random.integers(3, 7))
+    thickness = np.diff(np.sort(10 ** random.uniform(1, 3.5, rho.size - 1)), prepend=0)
+    factors = 3 ** random.uniform(-1, 1, 2)
+
+    def noisy(values: Floats, method: str) -> Floats:
+        return values * (1 + NOISE[method] * random.normal(size=values.shape))
+
+    z = impedance(rho, thickness)[:, None, None] * np.sqrt(factors)[:, None]
+    error = NOISE["mt"] * np.abs(z) * np.ones(2)
+    z = z * [[0, 1], [-1, 0]] + error * (random.normal(size=(*error.shape, 2)) @ [1, 1j])
+    site = Site(
+        name=name, latitude=None, longitude=None, elevation=None, frequency=FREQUENCY, z=z,
+        z_error=error, rotation=0 * FREQUENCY,
+    )  # fmt: skip
+    tables = {
+        "tem": {"time (s)": TIME, "voltage (V/Am2)": noisy(decay(rho, thickness), "tem")},
+        "dc": {"AB/2": AB2, "MN/2": AB2 / 10, "rhoa": noisy(schlumberger(rho, thickness), "dc")},
+    }
+    truth = pd.DataFrame({"station": name, "component": ["xy", "yx"], "truth": factors})
+    return site, {k: pd.DataFrame(v).assign(station=name) for k, v in tables.items()}, truth
+
+
+def main() -> None:
+    with warnings.catch_warnings(action="ignore"):
+        sites, tables, truths = zip(*map(station, SEEDS), strict=True)
+    truth = pd.concat(truths)
+    whole = np.log(truth.set_index("station")["truth"]).groupby("station").mean()
+    for shortest in (1e-3, 0.1):
+        for method in ("tem", "dc"):
+            given = {"sites": Sites(sites), method: pd.concat(each[method] for each in tables)}
+            given |= {"loop_size": SIDE, "ramp": RAMP, "period_range": (shortest, None)}
+            start = time.process_time()
+            result = JointInversionAgent().execute(given)
+            seconds = time.process_time() - start
+            stations = result["stations"].set_index("station")
+            off = np.log(stations["factor"]) - whole[stations.index]
+            error, found = np.abs(np.expm1(off)), stations["determined"]
+            within = (off.abs() <= 2 * stations["factor_error"])[found]
+            shifts = result["shifts"].merge(truth)
+            print(
+                f"{method.upper()}, MT from {shortest:g} s: error {error.median():.1%} in the "
+                f"median of all {len(stations)}. {found.sum()} are determined, with median "
+                f"{error[found].median():.1%} and worst {error[found].max():.1%}; "
+                f"{within.sum()} lie within two standard errors; xy and yx have median "
+                f"{(shifts['factor'] / shifts['truth'] - 1).abs().median():.1%}. "
+                f"{stations['fitted'].sum()} fit; {seconds / len(stations):.2f} CPU s each."
+            )
+
+
+if __name__ == "__main__":
+    main()
