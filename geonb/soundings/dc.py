@@ -11,7 +11,7 @@ class Spreads:
 
     def __init__(self, ab2: Floats, mn2: Floats) -> None:
         distance = np.stack([ab2 - mn2, ab2 + mn2], axis=1)
-        self.wavenumber = wavenumbers(1e-7 / distance.max(), 2e2 / distance.min())
+        self.wavenumber = wavenumbers(1e-7 / distance.max(), 2e3 / distance.min())
         factor = distance.prod(axis=1) / (2 * mn2)  # the geometric factor over π
         self.weights = hankel_weights(0, self.wavenumber, distance, np.outer(factor, [1, -1]))
 

@@ -68,7 +68,8 @@ class Gates:
         # A gate is a weighted sum of the impulse response at these times.
         self.moments, self.shares = _waveform(time, ramp, frequency)
         first, self.last = float(self.moments.min()), float(self.moments.max())
-        self.laplace, steps = _hyperbola(first, self.last)
+        # The hyperbola is least accurate at its last time, where the decay is also weakest.
+        self.laplace, steps = _hyperbola(first, 1.5 * self.last)
         growth = np.exp(self.moments[..., None] * self.laplace)
         self._to_time = np.einsum("gm,gms->gs", self.shares, growth) * steps
         least, most = np.sqrt(mu_0 / np.multiply(_RESISTIVITIES[::-1], [time.max(), first]))
