@@ -23,7 +23,6 @@ from geonb.mt.invert2d.survey import Inversion2D, invert_profile
 from geonb.mt.lines import survey_lines
 from geonb.mt.sites import Sites
 from geonb.mt.static_shift import given_factors
-from geonb.neural.zoo import model_named
 from geonb.workflow.agent import Proposal
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult
@@ -61,7 +60,7 @@ class ProfileInversionAgent(MTInversionAgent):
             "mesh": {name: getattr(mesh, name).tolist() for name in _MESH},
             "doubts": [[doubt.message, doubt.remedy] for doubt in job.doubts(settings)],
         }
-        terms |= network_terms(start.network) if start.network else {"network": None}
+        terms |= network_terms(start.network) if start.network else {"refusal": start.refusal}
         return replace(
             proposal,
             terms=terms,
@@ -80,8 +79,9 @@ class ProfileInversionAgent(MTInversionAgent):
         sites, edits = self.survey(inputs)[0], read_edits(terms["edits"])
         profile, mesh = profile_for(sites, edits, settings, terms), Mesh(**terms["mesh"])
         check_memory(profile, mesh, cost_of(profile, mesh, settings.max_iterations))
-        name = approved_network(terms)
-        start = Start(model_named(name), settings.starts_neural(faster=True)) if name else Start()
+        start = Start(refusal=terms.get("refusal", ""))
+        if name := approved_network(terms):
+            start = start_for(profile, name, settings.starts_neural(faster=True))
         job = _job(sites, edits, profile, mesh, start, inputs, settings)
         report_progress("Computing the starting model's response", 0.0)
         with thread_executor() as executor:

@@ -6,7 +6,8 @@ import numpy as np
 
 from geonb.agents.inverting import at_bounds
 from geonb.agents.mt.data_account import open_faults
-from geonb.agents.mt.inversion2d_proposal import Job, refines
+from geonb.agents.mt.inversion2d_proposal import Job, asks_for_network, refines
+from geonb.agents.mt.neural2d.starting import range_warnings
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.section_plot import section_figure
@@ -39,7 +40,8 @@ def outcome(
     if not refines(settings):
         summary += " It is a network's, checked by the forward solver and not refined."
     elif own := inversion.network:
-        summary += f" Before refinement, the network's own RMS was {own.model.rms:.2f}."
+        when = "Before refinement" if job.start.is_neural else "For comparison"
+        summary += f" {when}, the network's own RMS was {own.model.rms:.2f}."
     if profile.left_out:
         summary += f" Left out: {listing(list(profile.left_out), 3)}."
     fitted = zip(profile.used["station"], profile.used["period"], strict=True)
@@ -49,7 +51,10 @@ def outcome(
         *open_faults(job.corrected, job.edits, profile.sites.names, fitted),
         *_weaknesses(job, inversion, settings),
     ]
-    status: Status = "needs_review" if warnings else "success"
+    # A refined model answers to the data alone, wherever the solver started.
+    in_doubt = warnings or (job.start.caution and not refines(settings))
+    status: Status = "needs_review" if in_doubt else "success"
+    warnings += range_warnings(job.start, asks_for_network(settings))
     data = {
         "model": inversion.model,
         "stations": table,

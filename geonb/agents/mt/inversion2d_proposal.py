@@ -9,7 +9,7 @@ import pandas as pd
 
 from geonb.agents.inverting import start_in_words, start_text
 from geonb.agents.mt.data_account import corrected_sites, edits_text
-from geonb.agents.mt.neural2d.starting import Start, network_text
+from geonb.agents.mt.neural2d.starting import Start, network_text, range_warnings
 from geonb.display.words import count, estimate, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.earth.mesh import Mesh, usual_spacing
@@ -87,6 +87,10 @@ def refines(settings: Any) -> bool:
     return bool(getattr(settings, "refine", True))
 
 
+def asks_for_network(settings: Any) -> bool:
+    return hasattr(settings, "refine") or settings.start == "neural" or bool(settings.network)
+
+
 def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) -> Proposal:
     profile, mesh = job.profile, job.mesh
     used, strike = profile.used, profile.frame.strike
@@ -134,19 +138,11 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         {},
         [fact for fact in facts if fact[1]],
         _assumptions(job),
-        [*job.doubts(settings), *_refused_start(job, settings)],
+        [*job.doubts(settings), *range_warnings(job.start, asks_for_network(settings))],
         products={"edits": job.edits},
         seconds=seconds,
         figures={"setup": setup},
     )
-
-
-def _refused_start(job: Job, settings: Any) -> list[Notice]:
-    """It is a warning only if the network was asked for."""
-    if not (job.start.refusal and (settings.start == "neural" or settings.network)):
-        return []
-    told = f"{job.start.refusal}. The solver starts from a half-space instead"
-    return [Notice(told, "Change the band or the mode, or leave start and network unset")]
 
 
 def _line_text(profile: Profile) -> str:

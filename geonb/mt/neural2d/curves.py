@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from geonb.mt.invert1d.soundings import PHASE, RHO
 from geonb.mt.invert2d.profile import Profile
@@ -22,6 +23,11 @@ class Curves:
     period: Floats  # s, rising
     values: Floats
     weight: Floats
+
+    @property
+    def has_data(self) -> NDArray[np.bool_]:
+        """Of each station."""
+        return np.asarray(self.weight.any(axis=(1, 2, 3)))
 
     def given(self, values: Floats) -> Floats:
         """Those of `values`, (stations, modes, periods) or less, at which there are data."""

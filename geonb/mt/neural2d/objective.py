@@ -12,7 +12,7 @@ from geonb.neural.fitting import load_torch
 BATCH = 256
 _THICKNESS = np.diff(10 ** ((LEVELS[:-1] + LEVELS[1:]) / 2), prepend=0.0)  # in station spacings
 _ERROR = 0.05  # of |Z|
-_MISFIT, _ROUGHNESS = 0.12, 1.0  # weights, beside 1 for the model's error
+_MISFIT, _ROUGHNESS = 0.2, 1.0  # weights, beside 1 for the model's error
 
 
 def batch_of(samples: Samples, rng: np.random.Generator) -> dict[str, Any]:
@@ -34,6 +34,8 @@ def loss(outputs: Any, batch: Mapping[str, Any]) -> Any:
     column must also have the 1D response of the true column, which no station ever measures.
     """
     found, sensed = (batch["baseline"] + outputs[0]).gather(1, batch["held"]), batch["sensed"]
+    # Layers that no field reaches have subnormal gradients, which slow every product fivefold.
+    outputs.register_hook(lambda gradient: gradient * (gradient.abs() > 1e-12))
     error = (sensed * (found - batch["truth"]).square()).mean()
     roughness = found.diff().square().mean()
     z = layered_response(found, batch["thickness"], batch["wavenumber"])

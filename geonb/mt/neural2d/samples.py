@@ -19,7 +19,7 @@ from geonb.mt.neural2d.windows import windows
 from geonb.mt.sites import MU_0
 
 TRAINING, _SURVEYS, UNSEEN = 0, 2, 3  # streams of random numbers; torch's loop has 1
-_PER_FILE, _CHECKED = 50, 6
+_PER_FILE, _CHECKED = 50, 4
 _SURVEYS_PER_EARTH, _STATIONS_PER_SURVEY = 10, 16
 _PRIOR_VERSION = 1  # of random_earth, so that the responses of another are never reused
 

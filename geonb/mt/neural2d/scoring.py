@@ -7,16 +7,20 @@ import numpy as np
 from geonb.display.words import count
 from geonb.earth.mesh import Mesh
 from geonb.mt.forward2d.simulation import Simulation
-from geonb.mt.invert1d.soundings import Sounding, as_data
-from geonb.mt.invert1d.station import invert_station
+from geonb.mt.invert1d.soundings import as_data
+from geonb.mt.neural import curves as layered
+from geonb.mt.neural.inference import predict
 from geonb.mt.neural2d.curves import Curves
 from geonb.mt.neural2d.earths import MODES, Earth
 from geonb.mt.neural2d.samples import UNSEEN, earth_of
 from geonb.mt.neural2d.section import joined, network_section
 from geonb.mt.neural2d.surveys import FLOOR, plain_survey
 from geonb.mt.neural2d.windows import windows
-from geonb.mt.sites import MU_0, Floats
+from geonb.mt.sites import Floats
 from geonb.neural.cards import Model
+from geonb.neural.zoo import model_named
+
+_NETWORK_1D, _SHORTEST_1D = "mt1d-broadband-layered", 1e-3  # s
 
 
 def unseen_errors(
@@ -29,7 +33,7 @@ def unseen_errors(
         curves = plain_survey(earth, np.random.default_rng([model.card.seed, UNSEEN, index, 1]))
         sections = {
             "network": network_section(model, curves, earth.mesh),
-            "stitched 1D inversions": _stitched(curves, earth.mesh),
+            "stitched 1D network": _stitched(curves, earth.mesh),
             "half-space": np.full(earth.mesh.shape, np.median(curves.values[:, :, 0])),
         }
         meshes = [Earth(earth.mesh, section, curves.period) for section in sections.values()]
@@ -61,19 +65,16 @@ def _rms(earth: Earth, curves: Curves) -> float:
 
 
 def _stitched(curves: Curves, mesh: Mesh) -> Floats:
-    """Occam's 1D inversion of each station's determinant."""
-    period, columns = curves.period, []
-    for log_rho, phase in curves.values.mean(axis=1):
-        z = np.sqrt(10**log_rho * 2 * np.pi * MU_0 / period) * np.exp(1j * np.radians(phase))
-        error = np.full(period.size, FLOOR / np.sqrt(len(MODES)))
-        found = invert_station(
-            Sounding("", "det", None, None, period, z, error, error > 0, 0),
-            depths=mesh.depths[1:-1],
-            target_rms=1.0,
-            max_iterations=30,
-            smoothing=None,
-            start_resistivity=None,
-        )
-        flat = np.full(mesh.shape[0], np.median(log_rho))
-        columns.append(flat if isinstance(found, str) else found.solution.model / np.log(10))
-    return joined(np.array(columns), curves.position, mesh)
+    """The 1D network's model of each station's determinant, on an earth scaled into its band."""
+    stations, (log_rho, phase) = curves.position.size, curves.values.mean(axis=1).swapaxes(0, 1)
+    stretch = _SHORTEST_1D / curves.period[0]
+    data = np.array([log_rho.ravel() / layered.TO_LOG10_RHO, np.radians(phase.ravel() - 45)])
+    soundings = layered.Curves(
+        stations,
+        np.repeat(np.arange(stations), curves.period.size),
+        np.tile(stretch * curves.period, stations),
+        data,
+        np.full(data.shape, FLOOR / np.sqrt(len(MODES))),
+    )
+    columns = predict(model_named(_NETWORK_1D), soundings).on(mesh.depths[1:-1] * np.sqrt(stretch))
+    return joined(np.log10(columns), curves.position, mesh)

@@ -11,8 +11,8 @@ from geonb.mt.neural2d.earths import PRIOR
 from geonb.mt.neural2d.objective import BATCH, batch_of, loss
 from geonb.mt.neural2d.samples import draw_samples
 from geonb.mt.neural2d.scoring import unseen_errors
-from geonb.mt.neural2d.section import RANGE
 from geonb.mt.neural2d.surveys import NOISE
+from geonb.mt.neural2d.validity import RANGE
 from geonb.mt.neural2d.windows import INPUTS, LAYOUT, LEVELS
 from geonb.mt.sites import Floats
 from geonb.neural.cards import NAME_PATTERN, Card, Model
@@ -21,7 +21,7 @@ from geonb.neural.network import Shape
 
 # The network has no scale of its own, so these only keep it to what MT measures.
 _BAND, _RESISTIVITY = (1e-6, 1e5), (0.01, 1e6)
-_EARTH_SECONDS, _TEST_SECONDS = 0.3, 1.5
+_EARTH_SECONDS, _TEST_SECONDS = 0.6, 2.5
 _MOST_TESTS = 30
 
 
@@ -31,11 +31,11 @@ class Recipe(BaseModel):
 
     name: str = Field(pattern=NAME_PATTERN, description="The model's name in the zoo.")
     earths: int = Field(
-        2200, ge=1, le=20_000, description="2D earths to compute; each takes 0.4 MB of memory."
+        900, ge=1, le=20_000, description="2D earths to compute; each takes 0.4 MB of memory."
     )
-    steps: int = Field(11_000, ge=1, le=10**7, description=f"Steps of {BATCH} stations each.")
+    steps: int = Field(9000, ge=1, le=10**7, description=f"Steps of {BATCH} stations each.")
     seed: int = Field(0, ge=0, lt=2**32, description="Of the earths, the noise and the weights.")
-    width: int = Field(192, ge=8, le=1024, description="Units in each hidden layer.")
+    width: int = Field(160, ge=8, le=1024, description="Units in each hidden layer.")
 
     @property
     def command(self) -> str:
@@ -57,7 +57,7 @@ class Recipe(BaseModel):
     def seconds(self) -> float:
         """Rough time on one core."""
         computing = _EARTH_SECONDS * self.earths + _TEST_SECONDS * self.tests
-        return 3 + computing + self.steps * (0.012 + 3e-8 * self.shape.size)
+        return 3 + computing + self.steps * (0.018 + 6e-8 * self.shape.size)
 
 
 def train_profile(
@@ -82,7 +82,7 @@ def train_profile(
     )  # fmt: skip
     fitted = fit(
         recipe.shape, lambda rng: batch_of(samples, rng), loss,
-        steps=recipe.steps, seed=recipe.seed, rate=1e-3, checkpoint=checkpoint,
+        steps=recipe.steps, seed=recipe.seed, rate=1.5e-3, checkpoint=checkpoint,
         progress=lambda n, of, value: tell(
             f"Step {n:,} of {of:,}: loss {value:.3f}", drawn + (trained - drawn) * n / of
         ),

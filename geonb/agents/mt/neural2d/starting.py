@@ -6,9 +6,10 @@ from geonb.display.words import length
 from geonb.earth.mesh import Mesh
 from geonb.mt.invert2d.profile import Profile
 from geonb.mt.neural2d.curves import curves_of
-from geonb.mt.neural2d.section import RANGE, check_layout, outside_range
+from geonb.mt.neural2d.validity import RANGE, cautions, check_layout, refusals
 from geonb.neural.cards import Model
 from geonb.neural.zoo import model_named
+from geonb.workflow.result import Notice
 
 DEFAULT_NETWORK = "mt2d-profile"
 NEURAL_IS_FASTER = False  # by benchmarks/neural_start_2d.py
@@ -19,16 +20,30 @@ class Start:
     network: Model | None = None  # that is run on the data
     is_neural: bool = False  # whether the solver begins at its section
     refusal: str = ""  # why the network that was wanted is not run
+    caution: str = ""  # how the data are at the edge of the range of one that is
 
 
 def start_for(profile: Profile, name: str | None, is_neural: bool) -> Start:
     """With the network `name`, or the packaged one, unless the data are out of its range."""
     model = model_named(name or DEFAULT_NETWORK)
     check_layout(model.card)
-    if reasons := outside_range(curves_of(profile), model.card):
-        told = f"The data are outside the range of the network {model.card.name}"
-        return Start(refusal=f"{told}: {'; '.join(reasons)}")
-    return Start(model, is_neural)
+    curves, its_range = curves_of(profile), f"the range of the network {model.card.name}"
+    if reasons := "; ".join(refusals(curves, model.card)):
+        return Start(refusal=f"The data are outside {its_range}: {reasons}")
+    doubts = "; ".join(cautions(curves, model.card))
+    return Start(
+        model, is_neural, "", doubts and f"The data are at the edge of {its_range}: {doubts}"
+    )
+
+
+def range_warnings(start: Start, is_asked_for: bool) -> list[Notice]:
+    """A start that geonb chose by itself needs none, since the solver answers to the data alone."""
+    if is_asked_for and start.refusal:
+        told = f"{start.refusal}. The solver starts from a half-space instead"
+        return [Notice(told, "Change the band or the mode, or leave start and network unset")]
+    if is_asked_for and start.caution:
+        return [Notice(start.caution, "Trust only the section that the solver has refined")]
+    return []
 
 
 def network_text(start: Start, profile: Profile, mesh: Mesh) -> str:
