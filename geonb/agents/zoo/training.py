@@ -185,7 +185,7 @@ def _doubts(card: Card) -> list[Notice]:
         )
     if card.kind == "mt2d" and rms >= (best := min(each["median_rms"] for each in others)):
         doubts.append(
-            f"Its median RMS on unseen lines is {rms:.2f}; a classical start has {best:.2f}"
+            f"Its median RMS on unseen lines is {rms:.2f}; a simpler start has {best:.2f}"
         )
     low, high = _GOOD_COVERAGE
     if not low <= own.get("coverage", low) <= high:

@@ -116,6 +116,7 @@ CASES = {
     "full": lambda: run("full", MT, dim=2, **COARSE),
     "full_1d": lambda: run("full_1d", geonb.read(MT).drop("SYN01"), layers=8, **BAND),
     "ai_inversion": lambda: run("ai_inversion", MT, refine=False, stations=["SYN01"]),
+    "ai_inversion_2d": lambda: run("ai_inversion", MT, dim=2, refine=False, cell_size=2000),
     "ensemble": lambda: run("ensemble", MT, realisations=4, seed=1, stations=["SYN01", "SYN02"]),
     "phase_analysis": lambda: run("phase_analysis", MT, **BAND),
     "decimate-rotate": lambda: run("rotate", run("decimate", MT, per_decade=2), azimuth=30),
