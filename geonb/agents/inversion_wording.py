@@ -186,8 +186,6 @@ INVERSIONS = {
         ),
         includes=(*CORRECTED, "ert_inversion", "refraction"),
         outranks=DIMENSIONS,
-        settings=stated.FIT,
-        covers=("tem|tdem|gravity|magnetics|magnetic|csem|aem",),
     ),
     "occam2d": Wording(
         "Occam2D input files",
@@ -213,7 +211,7 @@ INVERSIONS = {
         includes=CORRECTED,
         outranks=("invert", "invert_2d", "invert_3d", "export_edi"),
         settings=stated.VOLUME,
-        covers=(*_INPUT_SET, "3d"),
+        covers=(*_INPUT_SET, "3d", "export", "start|starting from this|that|the model|volume"),
         turns_on=_FILTERED,
     ),
     "mare2dem": Wording(

@@ -112,6 +112,11 @@ def check_method(name: str, source: Any) -> None:
     known = workflows().get(name)
     wanted = method_read_by(known) if known else "mt" if name.startswith("invert_") else None
     by_name = wanted in ("mt", "ert")
+    if wanted and isinstance(source, str | os.PathLike) and _is_sounding(Path(source)):
+        raise GeonbError(
+            f"{Path(source).name} holds TEM or DC soundings, which are only inverted with MT data",
+            "Run joint_inversion on the MT files, and give this as tem or dc",
+        )
     if wanted and (found := method_of(source, by_name=by_name)) not in (wanted, None):
         general = "invert" if "inver" in name else "qc" if name.endswith("qc") else None
         fitting = [flow.name for flow in workflows().values() if method_read_by(flow) == found]
@@ -121,6 +126,13 @@ def check_method(name: str, source: Any) -> None:
             if general
             else f"Their workflows are {listing(sorted(fitting), 20)}",
         )
+
+
+def _is_sounding(path: Path) -> bool:
+    from geonb.soundings.reading import method_of_sounding
+
+    is_file = os.path.isfile(path)  # noqa: PTH113, never raises
+    return is_file and not method_of_file(path) and method_of_sounding(path) is not None
 
 
 def _method_by_name(paths: list[Path]) -> Method | None:

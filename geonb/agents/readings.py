@@ -11,6 +11,7 @@ from geonb.agents.boreholes.wording import MODEL, for_boreholes
 from geonb.agents.choosing import ANY_INVERSION, ASKED_AS
 from geonb.agents.ert.wording import ERT_WORKFLOWS, for_ert
 from geonb.agents.folder.routing import is_mixed
+from geonb.agents.joint.wording import JOINT
 from geonb.agents.methods import Method, method_of
 from geonb.agents.requests import MAX_LENGTH, Reading, read_jobs, read_request
 from geonb.agents.requests.methods import method_singled_out
@@ -70,6 +71,8 @@ def _read_job(
     general = read(wordings())
     if general.workflow == _FOLDER:
         return _of_folder(general, previous)
+    if general.workflow == JOINT:  # its words cover every method that it takes
+        return general
     method = method_in(general) if general.workflow else None
     if method == "boreholes" or general.workflow in (None, MODEL):
         drilled = read(for_boreholes(wordings()))

@@ -48,6 +48,9 @@ def start_job(
     """The job's result or a question back, and how the job was read."""
     config = config_of(reading)
     workflow, named = config["workflow"], reading.data_path
+    if workflow == JOINT and "static_shift" in reading.exclude_steps:
+        question = "A joint inversion always solves for the static shift. Should I run it so?"
+        return asked_back(question, config), config
     if workflow == JOINT and named and (source is not None or after is not None):
         from geonb.agents.joint.sorting import soundings_in
 

@@ -4,6 +4,8 @@ from copy import copy
 from dataclasses import replace
 from typing import Any, ClassVar
 
+import numpy as np
+import pandas as pd
 from pydantic import create_model
 
 from geonb.agents.ert.inversion import ErtInversionAgent
@@ -18,6 +20,7 @@ from geonb.display.words import estimate, listing
 from geonb.earth.interfaces import read_interfaces
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
+from geonb.seismic.invert.profile import Profile, profile_of
 from geonb.seismic.refractor import refractor_velocities
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import validate
@@ -28,6 +31,7 @@ ONE_WAY = (
     "The inversions run one after the other, and are not simultaneous: the refraction shapes the "
     "ERT section, and learns nothing from it. Resistivity may jump at the interface, but need not."
 )
+_STAND_IN = "stand-in"
 # The settings that ERT lacks are the refraction's. All others are ERT's.
 _OF_REFRACTION: dict[str, Any] = {
     name: (member.annotation, copy(member))
@@ -60,19 +64,16 @@ class ConstrainedInversionAgent(GatedAgent):
                 "For more, run refraction, and give its interface to ert_inversion as interfaces",
             )
         velocities, origin = settings.interface_velocity, "as given"
+        picks = RefractionAgent().data(_of_picks(inputs), _refraction(settings)).prepared
         if not velocities:
-            picks = RefractionAgent().data(_of_picks(inputs), _refraction(settings)).prepared.used
-            slow, fast = refractor_velocities(*picks[["offset", "time"]].to_numpy(float).T)
+            slow, fast = refractor_velocities(*picks.used[["offset", "time"]].to_numpy(float).T)
             velocities = (float(f"{(slow * fast) ** 0.5:.2g}"),)
             origin = f"the geometric mean of the picks' {slow:.0f} and {fast:.0f} m/s"
         first = RefractionAgent().propose(_of_picks(inputs), _refraction(settings, velocities))
-        second = ErtInversionAgent().propose(inputs, _electrical(settings))
+        second, placement = _foreseen(inputs, settings, profile_of(picks))
         speeds = f"{listing([f'{each:g}' for each in velocities])} m/s"
         seconds, about = estimate(first.seconds + second.seconds)
-        interface = (
-            f"Where the ground first reaches {speeds}, {origin}. It is placed on the ERT line by "
-            "map position if both lines have one, and otherwise by x, which they must then share."
-        )
+        interface = f"Where the ground first reaches {speeds}, {origin}. {placement}."
         return Proposal(
             f"Invert {inputs['times'].name} for velocity, and then {inputs['surveys'][0].name} for "
             f"resistivity, structurally constrained by the interface at {speeds}, in about "
@@ -83,7 +84,11 @@ class ConstrainedInversionAgent(GatedAgent):
                 *((f"Refraction: {name.lower()}", text) for name, text in first.facts),
                 *((f"ERT: {name.lower()}", text) for name, text in second.facts),
             ],
-            [ONE_WAY, *first.assumptions, *second.assumptions],
+            [
+                ONE_WAY,
+                *(f"Refraction: {text}" for text in first.assumptions),
+                *(f"ERT: {text}" for text in second.assumptions),
+            ],
             [*_of("Refraction", first.warnings), *_of("ERT", second.warnings)],
             second.products | {f"pick_{name}": each for name, each in first.products.items()},
             first.choices | second.choices,
@@ -113,9 +118,33 @@ class ConstrainedInversionAgent(GatedAgent):
             raise GeonbError(getattr(missing, "message", missing), getattr(missing, "remedy", ""))
         electrical = _electrical(settings, read_interfaces(first["interface"]))
         with as_part("ERT", 1, 2):
-            placed = dict(ErtInversionAgent().propose(inputs, electrical).facts)["Interfaces"]
+            placed = _placement(ErtInversionAgent().propose(inputs, electrical))
             second = ErtInversionAgent().run(inputs | {"terms": terms}, electrical)
-        return _together(first, second, placed.partition("\n")[2])
+        return _together(first, second, placed)
+
+
+def _foreseen(inputs: dict[str, Any], settings: Any, line: Profile) -> tuple[Proposal, str]:
+    """ERT's proposal, and how the interface will be placed. Raises GeonbError if it cannot be.
+
+    A sloping stand-in below the geophones gets the thin layers that the true interface will need.
+    """
+    x, (latitude, longitude) = line.origin + line.sensors, line.mapped()[:2]
+    points = pd.DataFrame({"x": x, "latitude": latitude, "longitude": longitude})
+    points = points[np.isin(line.sensors, line.geophones)]
+    depth = np.linspace(1, 2, len(points)) * line.spacing
+    stand_in = read_interfaces(points.assign(interface=_STAND_IN, depth=depth, velocity=1.0))
+    whole = ErtInversionAgent().propose(inputs, _electrical(settings, stand_in))
+    setup = whole.figures["setup"]
+    return replace(
+        whole,
+        facts=[fact for fact in whole.facts if fact[0] != "Interfaces"],
+        warnings=[each for each in whole.warnings if _STAND_IN not in each],
+        figures={"setup": replace(setup, inputs=setup.inputs | {"interfaces": ()})},
+    ), _placement(whole).partition(". ")[0]
+
+
+def _placement(proposal: Proposal) -> str:
+    return dict(proposal.facts)["Interfaces"].partition("\n")[2]
 
 
 def _of_picks(inputs: dict[str, Any]) -> dict[str, Any]:
@@ -159,7 +188,7 @@ def _together(first: AgentResult, second: AgentResult, placed: str) -> AgentResu
         [
             *_of("ERT", second.warnings),
             *_of("Refraction", first.warnings),
-            Notice(f"The interface: {placed}", "Check that on the section"),
+            Notice(f"Interface: {placed}", "Check that on the section"),
         ],
         figures=lead | second.figures | seismic,
         key_numbers=[

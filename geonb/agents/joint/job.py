@@ -47,10 +47,12 @@ class JointJob:
     def lone_soundings(self) -> list[Notice]:
         lone = self.pairing.lone_soundings
         told = f"No MT station is paired with {listing(lone, 12)}"
+        return [Notice(told, _PAIRING)] * bool(lone)
+
+    @property
+    def short_soundings(self) -> list[Notice]:
         remedy = "Check their units and signs, time_range and ab2_range"
-        return [Notice(told, _PAIRING)] * bool(lone) + [
-            Notice(".\n".join(self.unusable), remedy)
-        ] * bool(self.unusable)
+        return [Notice(".\n".join(self.unusable), remedy)] * bool(self.unusable)
 
     @property
     def lone_stations(self) -> list[Notice]:

@@ -43,9 +43,10 @@ def outcome(job: JointJob, inversion: JointInversion) -> AgentResult:
         *open_faults(job.mt.corrected, job.mt.edits, list(table["station"]), used),
         *(Notice(".\n".join(lines), remedy) for lines, remedy in _doubts(inversion) if lines),
         *not_inverted(job.mt),
-        *job.lone_soundings,
+        *job.short_soundings,
     ]
-    remarks = job.lone_stations + [Notice(GALVANIC, "TEM has none")] * ("DC" in each)
+    remarks = job.lone_soundings + job.lone_stations
+    remarks += [Notice(GALVANIC, "Use TEM if you can, which has neither bias")] * ("DC" in each)
     data = {
         "model": inversion.model,
         "shifts": inversion.shifts,

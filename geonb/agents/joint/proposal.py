@@ -17,7 +17,8 @@ from geonb.workflow.result import Notice
 
 GALVANIC = (
     "A DC sounding has a galvanic shift of its own, from the ground at its potential electrodes. "
-    "It is taken to have none, so MT is levelled to the DC sounding, and not to the truth."
+    "It is taken to have none, so MT is levelled to the DC sounding, and not to the truth. Thin "
+    "layers bias the factor too, mostly downwards, by more than its standard error allows for."
 )
 _MOST_PAIRS = 30
 _LABELS = {"Data": "MT data", "Edits": "Edits", "Left out": "Left out", "Errors": "MT errors"}
@@ -50,12 +51,8 @@ def card_text(
         f"Invert {count(len(job.pairs), 'MT station')} together with {job.methods}, for a smooth "
         f"layered earth and a static shift{' each' * (len(job.pairs) > 1)}."
     )
-    return (
-        headline,
-        facts,
-        assumptions,
-        [*job.lone_soundings, *_gaps(job.pairs), *warnings, *job.lone_stations],
-    )
+    first = [*job.lone_soundings, *job.short_soundings, *_gaps(job.pairs)]
+    return headline, facts, assumptions, [*first, *warnings, *job.lone_stations]
 
 
 def _pairs_text(table: pd.DataFrame) -> str:

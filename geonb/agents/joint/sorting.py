@@ -71,10 +71,15 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
     by_method = {m: [survey for survey in surveys if survey.method == m] for m in TITLES}
     held = ["MT"] * has_mt + [TITLES[m] for m, own in by_method.items() if own]
     held = list(dict.fromkeys([*held, *(_title(key) for key in (*second, *given))]))
-    taken = {*soundings, *(path for each in surveys for path in each.paths([*each.data, *each.tables]))}
+    taken = {
+        *soundings,
+        *(path for each in surveys for path in each.paths([*each.data, *each.tables])),
+    }
     for path in (path for path in paths if path.is_file() and path not in taken):
         if not format_of(path) and path.suffix.lower() != ".stn":
-            raise GeonbError(f"{shown_path(path)} holds no data that a joint inversion reads", _HEADED)
+            raise GeonbError(
+                f"{shown_path(path)} holds no data that a joint inversion reads", _HEADED
+            )
     with_mt = "MT" in held and {"TEM", "DC"} & {*held} and "seismic" not in given
     with_ert = {"ERT", "seismic"} <= {*held} and given.keys() <= {"seismic"}
     if with_mt and (given or not with_ert):

@@ -14,9 +14,16 @@ _GIVEN = ("static_shift", "shift_factors", "start_model")
 
 WORDS = replace(
     WORDING[JOINT],
+    phrases=(
+        *WORDING[JOINT].phrases,
+        f"static shift ... with|using|from|against|by ... {_TEM}|{_DC} sounding|decay|data",
+        "constrained|constrain|guided ... by|with ... refraction|seismic|refractor",
+        "constrain|guide ... ert|resistivity ... by|with ... refraction|seismic|refractor",
+    ),
     qualifiers=(
         *WORDING[JOINT].qualifiers,
-        f"with|using|by|against ... {_TEM}",
+        f"with|using|by|against ... {_TEM}|ves",
+        "with|using|against ... dc|schlumberger sounding",
         f"{_MT} and|with|plus|+ {_TEM}|{_DC}",
         f"{_MT} and|with|plus|+ the {_TEM}|{_DC}",
         f"{_TEM}|{_DC} and|with|plus|+ {_MT}",
@@ -31,8 +38,16 @@ WORDS = replace(
         Stated("loop", "choice", ("coincident|single loop",), "coincident"),
         Stated("ramp", "duration", ("ramp", "ramp time", "turn off time")),
         Stated("pair_distance", "length", ("separation", "pair|pairing distance")),
+        Stated("relative_error", "fraction", ("relative|ert error",)),
+        Stated("absolute_error", "duration", ("absolute|pick|picking error",)),
         Stated("interface_velocity", "velocity", ("interface|refractor|bedrock",), many="in order"),
     ),
-    covers=(*WORDING[JOINT].covers, "solve|solving for ... static shift", "sounding", "constrained|constraint|1d"),
+    covers=(
+        f"{_TEM}|{_DC}",
+        "solve|solving for ... static shift",
+        "correct|remove|fix|estimate|find",
+        "sounding",
+        "constrained|constraint|1d",
+    ),
     takes_others=True,
 )

@@ -28,7 +28,7 @@ _CHUNK = re.compile(
 )
 _FILE = re.compile(r"[^.]*[\w*](?:\.[\w-]+)*\.[a-z][a-z0-9]{1,4}|\w+\.j", re.IGNORECASE)
 _NOT_A_PATH = re.compile(
-    r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx|tipper))+|"
+    r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx|tipper|td?em|dc|ves))+|"
     r"(?:rho|res|resistivity|amplitude)a?/phases?|input/output|before/after|"
     r"\.[a-z]+(?:/\.[a-z]+)+|p\d\d?(?:/p\d\d)+|[123]d(?:/[123]d)+|w/o?|h/v|and/or|n/a|"
     r"[\d.]*(?:k?m/s|[µμumd]?s/c?m|m?g/l|ohm[./]?m)|"
@@ -182,14 +182,17 @@ def read_more_paths(sentence: Sentence, first: set[int]) -> tuple[str, ...]:
     return tuple(found)
 
 
-def read_other_paths(sentence: Sentence, vocabulary: Vocabulary) -> tuple[str, ...]:
+def read_other_paths(
+    sentence: Sentence, vocabulary: Vocabulary, is_source: IsSource
+) -> tuple[str, ...]:
     """Every path that nothing has claimed, unless it only joins words, as "MT/TEM" does."""
     spans = [range(i, i + 1) for i, key in enumerate(sentence.keys) if key == PATH]
     return tuple(
         claim(sentence, span)
         for span in spans
         if span.start not in sentence.used
-        and not (denial(sentence, span) or joins_words(sentence, vocabulary, span))
+        and not denial(sentence, span)
+        and (exists(sentence.quote(span), is_source) or not joins_words(sentence, vocabulary, span))
     )
 
 

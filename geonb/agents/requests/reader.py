@@ -163,7 +163,7 @@ def _read(
         data_path, output_dir = (None, data_path) if is_output else (data_path, None)
     wording = wordings[workflow]
     more_paths = read_more_paths(sentence, source_words) if wording.takes_files else ()
-    more_paths += read_other_paths(sentence, vocabulary) if wording.takes_others else ()
+    more_paths += read_other_paths(sentence, vocabulary, is_source) if wording.takes_others else ()
     use_mentions(sentence, evidence, workflow)
     settings, keys = _turned_on(sentence, evidence, wording, file_words), list(sentence.keys)
     settings |= read_values(sentence, wording.settings)

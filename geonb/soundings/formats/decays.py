@@ -44,7 +44,7 @@ class Decays:
             self._setting(stated, "base_frequency"),
             stated.time_zero or self.time_zero,
         )
-        if ramp is None:
+        if ramp is None or not (ramp.any() or stated.ramp == 0):  # instruments write 0 if not told
             self.assumed.append("The current is taken to stop at once, as no ramp is given.")
         elif ramp.any() and not stated.time_zero:
             self.assumed.append(f"Times count from the {zero[5:]} of the ramp; see time_zero.")
@@ -146,7 +146,8 @@ def _reasons(table: pd.DataFrame, values: Floats) -> "pd.Series[str]":
         "without a value": ordered[["time", "value"]].isna().any(axis=1),
         "within the ramp": ordered["time"] <= 0,
         "zero or reversed in sign": ordered["resistivity"].isna(),
-        "lost in noise": is_lost | ((begun * (1 * is_lost + is_noisy)).groupby(sweeps).cumsum() > 1),
+        "lost in noise": is_lost
+        | ((begun * (1 * is_lost + is_noisy)).groupby(sweeps).cumsum() > 1),
     }
     told = ordered["reason"]
     for reason, applies in reasons.items():
