@@ -210,6 +210,7 @@ _REFINE = (
 )
 QUASI_3D = (
     *LAYERED,
+    Stated("network", "label", ("network|net|checkpoint", "zoo model")),
     *_REFINE,
     *(each for each in _MESHED if each.name == "topography"),
     SMOOTHING_RATIO,

@@ -118,6 +118,10 @@ class Volume:
         """As `at`; None if the model has no coverage."""
         return None if self.coverage is None else self._pick(self.coverage, x, y, depth)
 
+    def reach_at(self, x: Floats, y: Floats) -> Floats | None:
+        """The depth of investigation in m, if the model knows it better than its coverage tells."""
+        return None
+
     def _pick(self, values: Floats, x: ArrayLike, y: ArrayLike, depth: ArrayLike) -> Floats:
         x, y, depth = np.broadcast_arrays(x, y, depth)
         row, column = _cell(self.x, x), _cell(self.y, y)

@@ -161,8 +161,8 @@ def _cells(
     coverage, reach = model.coverage_at(*places), np.full(edges.size - 1, np.nan)
     if coverage is not None:
         reach = reach_of(depths, coverage)
-    if model.surface is not None:  # beyond the stations there is no model, and so no reach
-        reach[reach == 0] = np.nan
+    if (known := model.reach_at(*places[:2])) is not None:
+        reach = np.where(reach > 0, known, np.nan)  # beyond the stations there is no model
     return {
         "title": model.title, "edges": edges, "depths": depths, "coverage": coverage,
         "ground": model.ground_at(*on_line(edges)), "resistivity": model.at(*places),

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 THREE_D = "Phase tensor says 3D"
 MOST_SLICES = 24
-_ROUND = np.outer(10.0 ** np.arange(-1, 7), (1, 1.5, 2, 3, 5, 7)).ravel().round(2)
+_ROUND = np.outer(10.0 ** np.arange(-1, 7), (1, 1.5, 2, 2.5, 3, 4, 5, 7)).ravel().round(2)
 
 
 def slices_figure(
@@ -49,13 +49,17 @@ def slices_figure(
     for ax in axes[len(depths) :]:
         ax.set_visible(False)
     parts.label_bar(figure.colorbar(axes[0].collections[0], ax=axes, extend="both", aspect=30))
-    fit = f": χ² {model.rms**2:.2f}" if model.sensor == "electrode" else f": RMS {model.rms:.2f}"
-    figure.suptitle(model.title + fit * bool(np.isfinite(model.rms)))
+    figure.suptitle(title_with_fit(model))
     if model.coverage is not None:
         figure.supxlabel(". ".join(filter(None, (model.caveat, model.fading))), fontsize=8)
     if model.three_d is not None:
         _legend(axes[0], figure)
     return figure
+
+
+def title_with_fit(model: "Volume") -> str:
+    fit = f": χ² {model.rms**2:.2f}" if model.sensor == "electrode" else f": RMS {model.rms:.2f}"
+    return model.title + fit * bool(np.isfinite(model.rms))
 
 
 def plot_slice(
@@ -107,7 +111,7 @@ def plot_slice(
     if colorbar:
         parts.side_bar(ax, mesh)
     if colorbar and model.three_d is not None:
-        ax.set_title(f"{model.title}, {ax.get_title('left')}", loc="left")
+        ax.set_title(f"{title_with_fit(model)}, {ax.get_title('left')}", loc="left")
         parts.legend_below(ax, list(ax.lines))
     return ax
 

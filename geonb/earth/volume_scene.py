@@ -17,7 +17,7 @@ from geonb.earth.quantities import RESISTIVITY
 from geonb.earth.scene import framed, literal
 from geonb.earth.section_parts import check_options
 from geonb.earth.volume import Volume
-from geonb.earth.volume_plot import THREE_D, slice_depths, slice_limits
+from geonb.earth.volume_plot import THREE_D, slice_depths, slice_limits, title_with_fit
 
 _MOST_NODES = 70  # along a side of one sheet, since a notebook stores them
 _ROWS = 60
@@ -49,7 +49,7 @@ def scene(model: Volume, exaggeration: float | None, given: Sequence[float] | No
     if _is_turned(model):
         names = ("x", "y") if model.survey_axes else ("y", "x")
     extent = right[0], right[-1], up[0], up[-1], bottom, top
-    title = f"{model.title}: {model.caveat.partition(': ')[2]}".removesuffix(": ")
+    title = ". ".join(filter(None, (title_with_fit(model), model.caveat.partition(": ")[2])))
     framed(view, title, extent, exaggeration or framing.exaggeration, names=names)
     slider = _depth_slider(depths, first)
     return view.update_layout(

@@ -86,6 +86,9 @@ def _covers(
         return False  # "… and write a PDF report": a job's own report is HTML
     wording = wordings[whole.workflow]
     if not in_turn:  # "invert it in 3D, and write ModEM files" says one thing twice
+        passed_over = {words.casefold() for words in whole.ignored}
+        if any(wordings[job.workflow or ""].title.casefold() in passed_over for job in jobs):
+            return False
         return not whole.ignored or all(
             job.workflow in (whole.workflow, wording.kind_of, *wording.includes, *wording.outranks)
             for job in jobs

@@ -20,6 +20,7 @@ from geonb.mt.sites import Floats, Sites
 
 MOST_STATIONS = 1000
 LEAST_SHARE = 0.2  # of a station's tensors, from which it is called 3D, or else 2D
+NO_PLACE, FAR = "it has no position", "it lies far from all the others"
 _LEAST_TENSORS = 2
 _RUN = 3  # tensors in a row, which mark where a station turns 3D
 
@@ -32,7 +33,7 @@ class Area:
     mesh: Triangulation  # in m north and east of the survey's middle
     elevation: Floats  # m, NaN where unknown
     dimensions: pd.DataFrame  # as `station_dimensions` gives it
-    unplaced: dict[str, str]  # why each station that has data has no place
+    unplaced: dict[str, str]  # why each other station that has data was left out
 
     @property
     def names(self) -> list[str]:
@@ -69,7 +70,7 @@ def area_of(soundings: Sequence[Sounding], sites: Sites) -> Area:
         )
     kept = line.placed & ~line.stray
     unplaced = {
-        each.station: "it lies far from all the others" if stray else "it has no position"
+        each.station: FAR if stray else NO_PLACE
         for each, is_kept, stray in zip(usable, kept, line.stray, strict=True)
         if not is_kept
     }

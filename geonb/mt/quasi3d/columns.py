@@ -36,10 +36,8 @@ class Columns:
 
     def everywhere(self, places: Floats, depth: Floats) -> Floats:
         """ln resistivity at `depth` (places, any). Far away it is each layer's mean."""
-        own, mean = (
-            self.mesh.weights(places)[0] @ self.log_resistivity,
-            self.log_resistivity.mean(0),
-        )
+        own = self.mesh.weights(places)[0] @ self.log_resistivity
+        mean = self.log_resistivity.mean(axis=0)
         layers = mean + self.support(places)[:, None] * (own - mean)
         return np.take_along_axis(layers, np.searchsorted(self.tops[1:], depth, "right"), axis=1)
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
 
 from geonb.earth.section import Section
 from geonb.earth.volume import Volume
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     import xarray as xr
 
 _CELLS_PER_SPACING, _ACROSS = 6, (36, 64)  # and the fewest and most along the longer side
-_MARGIN = 0.25  # station spacings beyond the hull, so that the outer stations stand on the model
+_MARGIN = 0.25  # station spacings beyond the outline, so that the outer stations stand on the model
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -57,6 +58,10 @@ class Quasi3DModel(Volume):
             f"A place cannot be given by {' and '.join(names) or 'nothing'}",
             "Give station, latitude and longitude, or easting and northing",
         )
+
+    def reach_at(self, x: Floats, y: Floats) -> Floats:
+        mesh = Triangulation(np.column_stack([self.station_x, self.station_y]))
+        return _reach(self.layers, mesh.weights(np.column_stack([x, y]))[0])
 
     def sample(
         self, distance: ArrayLike | None = None, depth: ArrayLike | None = None, **where: Any
@@ -133,8 +138,7 @@ def volume_of(
     (weights, outside), support = mesh.weights(places), columns.support(places)
     support[outside > margin] = 0
     resistivity = np.where(support, np.exp(weights @ columns.log_resistivity).T, np.nan)
-    reach = np.exp(weights @ np.log(np.maximum(layers.depth_of_investigation, 1e-3)))
-    coverage = support * (layers.tops[:, None] < reach)
+    coverage = support * (layers.tops[:, None] < _reach(layers, weights))
     return Quasi3DModel(
         title=layers.title, stations=layers.stations, latitude=layers.latitude,
         longitude=layers.longitude, station_x=mesh.points[:, 0], station_y=mesh.points[:, 1],
@@ -143,6 +147,10 @@ def volume_of(
         surface=(weights @ _heights(layers, mesh)).reshape(shape), fitted=layers.fitted,
         rms=layers.rms, crs=layers.crs, three_d=three_d, layers=layers, modem_grid=modem,
     )  # fmt: skip
+
+
+def _reach(layers: Section, weights: csr_array) -> Floats:
+    return np.asarray(np.exp(weights @ np.log(np.maximum(layers.depth_of_investigation, 1e-3))))
 
 
 def _heights(layers: Section, mesh: Triangulation) -> Floats:

@@ -15,7 +15,8 @@ from geonb.inversion.whitening import banded_order
 
 Indices = NDArray[np.intp]
 _SAME_PLACE = 0.02  # of the usual gap between stations
-_LONGEST = 2.0  # times the usual length of the edges at its ends; longer ones only close the hull
+_LONGEST = 2.0  # times the usual length of the edges at its ends; longer ones only span a gap
+_FLATTEST = -0.5  # the cosine of the widest angle that may face the outline
 _NARROW = 0.15  # spread across a line, as a share of the spread along it
 _ZIGZAG = 0.7  # steps across a line, as a share of those along it, from which it is several rows
 # A regular grid has two triangulations of each square, and rounding must not choose between them.
@@ -53,7 +54,7 @@ class Triangulation:
     @property
     def is_line(self) -> bool:
         """Whether the stations stand in one row, however crooked, so that they enclose no area."""
-        if len(self.corners) < 3:
+        if len(self.points) < 3 or len(self.corners) < 3:
             return True
         along, across = _principal(self.corners)
         steps = np.abs(np.diff(across[np.argsort(along, kind="stable")])).sum()
@@ -64,9 +65,33 @@ class Triangulation:
         return Delaunay(self.corners @ _SHEAR)
 
     @cached_property
+    def _peeled(self) -> tuple[NDArray[np.bool_], Indices]:
+        """Which triangles are kept, and the sides (any, 2) of their outline.
+
+        The convex hull closes a ragged row with slivers, along which a far station's values would
+        run past the near ones. They are taken off from the outside.
+        """
+        simplices, beside = self._triangles.simplices, self._triangles.neighbors
+        kept, outline = np.ones(len(simplices), dtype=bool), []
+        exposed = np.argwhere(beside < 0).tolist()  # a triangle, and the corner that faces outwards
+        while exposed:
+            triangle, apex = exposed.pop()
+            ends = np.delete(simplices[triangle], apex)
+            one, other = self.corners[ends] - self.corners[simplices[triangle, apex]]
+            if not kept[triangle] or one @ other > _FLATTEST * np.hypot(*one) * np.hypot(*other):
+                outline.append(ends)
+                continue
+            kept[triangle] = False
+            for inner in np.delete(beside[triangle], apex):
+                if inner >= 0 and kept[inner]:
+                    exposed.append([inner, beside[inner].tolist().index(triangle)])
+        return kept, np.array(outline, dtype=np.intp)
+
+    @cached_property
     def _sides(self) -> Indices:
-        sides = self._triangles.simplices[:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
-        return np.asarray(np.unique(np.sort(sides, axis=1), axis=0), dtype=np.intp)
+        kept, outline = self._peeled
+        inner = self._triangles.simplices[kept][:, [0, 1, 1, 2, 2, 0]].reshape(-1, 2)
+        return np.asarray(np.unique(np.sort(np.vstack([inner, outline]), axis=1), axis=0))
 
     @cached_property
     def reach(self) -> Floats:
@@ -107,9 +132,9 @@ class Triangulation:
         return banded_order(csr_array(links + links.T)).astype(np.intp)
 
     def weights(self, places: Floats) -> tuple[csr_array, Floats]:
-        """The stations' shares (places, stations) in each place, and its distance from the hull.
+        """The stations' shares (places, stations) in each place, and how far outside it lies.
 
-        Values are linear in each triangle. Outside the hull they are those of its nearest point.
+        Values are linear in each triangle. Beyond the outline they are those of its nearest point.
         """
         mesh: Any = self._triangles
         sheared = places @ _SHEAR
@@ -117,8 +142,9 @@ class Triangulation:
         transform, corners = mesh.transform[triangle], mesh.simplices[triangle]
         two = np.einsum("nij,nj->ni", transform[:, :2], sheared - transform[:, 2])
         shares, outside = np.column_stack([two, 1 - two.sum(axis=1)]), np.zeros(len(places))
-        outside[triangle < 0] = np.inf
-        for ends in mesh.convex_hull:
+        kept, outline = self._peeled
+        outside[(triangle < 0) | ~kept[triangle]] = np.inf
+        for ends in outline:
             start, step = self.corners[ends[0]], np.diff(self.corners[ends], axis=0)[0]
             along = np.clip((places - start) @ step / (step @ step), 0, 1)
             distance = np.linalg.norm(places - start - along[:, None] * step, axis=1)

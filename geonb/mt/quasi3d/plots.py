@@ -51,7 +51,7 @@ def ties_figure(stations: pd.DataFrame, *, figure: Figure | None = None) -> Figu
 def stations_figure(
     model: Quasi3DModel, stations: pd.DataFrame, *, figure: Figure | None = None
 ) -> Figure:
-    """Maps of dimension, the network's and the final misfit, and the depth of investigation."""
+    """Maps of dimension, the depth of investigation, any network's misfit and the final one."""
     points = stations[["north", "east"]].to_numpy(float)
     figure = figure_or_new(figure, (10.5, 1.6 + 7.6 * np.clip(_aspect(points), 0.3, 1.0)))
     (first, deep), (before, after) = figure.subplots(2, 2)
@@ -78,7 +78,11 @@ def stations_figure(
     log_ticks(dots(deep, reach, parts.REACH, norm, f"Depth, in {unit}", "depth").ax.yaxis, 6)
     rms = stations[["network_rms", "rms"]].to_numpy(float)
     scale = Normalize(0, max(2 * target, np.nanquantile(rms, 0.95)))
-    dots(before, rms[:, 0], "Misfit of the network alone", scale, LABELS["rms"], "log_error")
+    if np.isnan(rms[:, 0]).all():
+        after.remove()
+        after = before
+    else:
+        dots(before, rms[:, 0], "Misfit of the network alone", scale, LABELS["rms"], "log_error")
     dots(after, rms[:, 1], "Misfit of the result", scale, LABELS["rms"], "log_error")
     figure.suptitle(f"{model.title}: RMS {model.rms:.2f}")
     return figure

@@ -94,9 +94,8 @@ def misfits(fit: ArealFit, resistivity: Floats) -> tuple[Floats, float]:
         residual = (part.data - part.response(np.log(resistivity[index]))) / part.error
         chi2[index] = np.mean(residual**2)
     counts = np.array([part.data.size for part in fit.parts])[known]
-    return np.sqrt(chi2), float(
-        np.sqrt(counts @ chi2[known] / counts.sum())
-    ) if known.any() else np.nan
+    overall = counts @ chi2[known] / counts.sum() if known.any() else np.nan
+    return np.sqrt(chi2), float(np.sqrt(overall))
 
 
 def as_given(fit: ArealFit, resistivity: Floats, target_rms: float) -> Quasi3D:

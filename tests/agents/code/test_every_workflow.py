@@ -18,7 +18,7 @@ from geonb.agents.code.checking import problems_in
 from geonb.agents.code.program import program_of
 from geonb.agents.code.recipe import recipe_of
 from geonb.agents.replies import run_behind
-from geonb.examples import mt_profile, mt_section
+from geonb.examples import mt_area, mt_profile, mt_section
 from geonb.files.paths import relative
 from geonb.workflow.numbers import compare_numbers
 from geonb.workflow.products import FileSet
@@ -68,6 +68,7 @@ REJECTIONS = pd.DataFrame(
 
 def write_data():
     mt_profile(MT, stations=4, faults=False)
+    mt_area("data/area", rows=2, columns=2, faults=False)
     for path in sorted(mt_section("data/tipper").glob("*.edi"))[3:]:
         path.unlink()
     Path(ERT).mkdir()
@@ -113,6 +114,9 @@ CASES = {
         smoothing=[3, 30], layers=8,
     ),
     "invert_2d": lambda: run("invert_2d", MT, {"error_floor": 0.1}, **COARSE),
+    "invert_3d-modem": lambda: run(
+        "modem", run("invert_3d", "data/area", layers=8, slice_depths=[200, 500]), **BAND
+    ),
     "full": lambda: run("full", MT, dim=2, **COARSE),
     "full_1d": lambda: run("full_1d", geonb.read(MT).drop("SYN01"), layers=8, **BAND),
     "ai_inversion": lambda: run("ai_inversion", MT, refine=False, stations=["SYN01"]),

@@ -26,15 +26,16 @@ _STATIONS = Sheet(
 
 def invert_3d(step: AgentResult, settings: Json) -> Account:
     layers, stations, history = step["model"].layers, step["stations"], step["history"]
-    is_refined = step["smoothing"] > 0
+    is_refined, network = step["smoothing"] > 0, step.get("network")
     method = [
-        f"The neural network {step['network']} gave a layered earth for each station within its "
-        f"range, and the response of each was computed by recursion ({cite.WAIT.short})."
+        f"The neural network {network} gave a layered earth for each station within its range. "
+        * bool(network)
+        + f"The response of each station's layers was computed by recursion ({cite.WAIT.short})."
     ]
     if is_refined:
-        start = "Starting from those" if step["start"] == "neural" else "Starting from half-spaces"
+        start = "Starting from the network's models, all" if network else "All"
         method.append(
-            f"{start}, all stations were inverted together by spatially constrained inversion "
+            f"{start} stations were inverted together by spatially constrained inversion "
             f"({cite.VIEZZOLI.short}), with Occam's method ({cite.OCCAM.short}). It minimises the "
             "error-weighted misfit plus a smoothing weight times the roughness of log resistivity, "
             "both downwards and between neighbours in a Delaunay triangulation. "
@@ -51,14 +52,15 @@ def invert_3d(step: AgentResult, settings: Json) -> Account:
     values = [
         *error_facts(step),
         ("Layers", f"{layers.tops.size}, with the last below {length(layers.tops[-1])}"),
-        ("Network", step["network"]),
     ]
+    if network:
+        values.append(("Network", network))
     if is_refined:
         values.append(("Smoothing weight", number(step["smoothing"])))
         values.append(("Iterations", str(history["iteration"].max())))
     fit = say.fit_text(say.used_rows(step), "values", "The quasi-3D model")
     fit += f" {say.verdict_text(step['rms'] <= stations['target_rms'].max())}"
-    if is_refined and step["network_rms"] > 0:
+    if is_refined and network:
         fit += f" The network's own models have RMS {step['network_rms']:.2f}."
     three_d = list(stations.loc[stations["dimension"] == "3D", "station"])
     return Account(

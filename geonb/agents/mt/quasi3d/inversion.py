@@ -25,7 +25,7 @@ from geonb.earth.volume_plot import MOST_SLICES
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
 from geonb.mt.invert1d import layer_depths
-from geonb.mt.neural.starting import neural_starts
+from geonb.mt.neural.starting import NeuralStarts, neural_starts
 from geonb.mt.programs.modem_start import PlacedGrid
 from geonb.mt.quasi3d.area import Area, area_of
 from geonb.mt.quasi3d.model import Quasi3DModel, volume_of
@@ -52,7 +52,7 @@ class Inv3DAgent(MTInversionAgent):
     """Inverts the areal survey `sites` (or a `path`) for a quasi-3D volume.
 
     Gives `model`, `stations`, `columns`, `fit`, `chi2`, `rms`, `history` and the `edits` that were
-    applied, with the `network` used and its own `network_model` and `network_rms`.
+    applied. After a neural start it also gives the `network`, `network_model` and `network_rms`.
     """
 
     settings = Inv3DSettings
@@ -65,8 +65,7 @@ class Inv3DAgent(MTInversionAgent):
         terms = self.data_terms(sites, proposed, edits) | {
             "depths": job.fit.depths.tolist(),
             "components": {each.station: each.component for each in job.data.soundings},
-            **network_terms(job.starts.model),
-            "start": "neural" if job.is_neural else "half-space",
+            **(network_terms(job.starts.model) if job.starts else {}),
         }
         headline, facts, assumptions, warnings = card_text(job, settings, proposed)
         places = area.dimensions.assign(north=area.mesh.points[:, 0], east=area.mesh.points[:, 1])
@@ -100,13 +99,13 @@ class Inv3DAgent(MTInversionAgent):
             )
             return volume_of(layers, area.mesh, area.three_d, grid)
 
-        own, taken = None, job.area.only(starts.accepted)
-        if starts.accepted.any() and not taken.mesh.is_line:
+        own = None
+        if starts and not (taken := job.area.only(starts.accepted)).mesh.is_line:
             columns = starts.resistivity[starts.accepted]
             found = as_given(fit_of(taken, job.fit.depths), columns, settings.target_rms)
             own = volume(found, taken, _NETWORK_TITLE)
-        if own and not settings.refine:
-            return outcome(job, found, own, own, settings)
+            if not settings.refine:
+                return outcome(job, found, own, own, settings)
         found = invert_area(
             job.fit,
             _start(job, settings),
@@ -121,7 +120,7 @@ class Inv3DAgent(MTInversionAgent):
 
 
 def _area_job(data: Job, settings: Any, terms: Json | None = None) -> AreaJob:
-    """`terms` gives the layers, the network and the start as they were approved."""
+    """`terms` gives the layers and the network as they were approved."""
     _check(settings)
     area = area_of(data.soundings, data.edited)
     depths = np.array(terms["depths"]) if terms else None
@@ -131,28 +130,30 @@ def _area_job(data: Job, settings: Any, terms: Json | None = None) -> AreaJob:
         raise SettingsError(
             f"The model has no layers below {depths[-1]:g} m", "Give shallower slice_depths"
         )
-    network = approved_network(terms) if terms else settings.network
-    starts = neural_starts(area.soundings, depths, network)
-    if not settings.refine and starts.refused:
-        check_some_accepted(starts)
-        if area.only(starts.accepted).mesh.is_line:
-            reasons = listing([*dict.fromkeys(starts.refused.values())], 2)
-            raise GeonbError(
-                f"The network refuses {count(len(starts.refused), 'station')} ({reasons}), which "
-                "leaves no area for a quasi-3D volume",
-                "Run it with refine, or choose another network or period range",
-            )
-        outside = {
-            name: f"the network refuses it, as {why}" for name, why in starts.refused.items()
-        }
-        area = replace(area.only(starts.accepted), unplaced=area.unplaced | outside)
+    starts = None
+    if terms and (approved := approved_network(terms)):
+        starts = neural_starts(area.soundings, depths, approved)
+    elif not terms and (not settings.refine or settings.starts_neural(NEURAL_IS_FASTER)):
+        starts = neural_starts(area.soundings, depths, settings.network)
+    if starts and starts.refused and not settings.refine:
+        area = _accepted_part(area, starts)
         starts = neural_starts(area.soundings, depths, starts.model.card.name)
     given = {row["station"] for row in settings.shift_factors or ()}
     shifted = set(area.names) - given if settings.static_shift == "solve" else set()
-    fit = fit_of(area, depths, shifted, settings.topography == "flat")
-    is_neural = not settings.refine or settings.starts_neural(NEURAL_IS_FASTER)
-    is_neural = terms["start"] == "neural" if terms else is_neural and starts.accepted.any()
-    return AreaJob(data, area, fit, starts, bool(is_neural))
+    return AreaJob(data, area, fit_of(area, depths, shifted, settings.topography == "flat"), starts)
+
+
+def _accepted_part(area: Area, starts: NeuralStarts) -> Area:
+    check_some_accepted(starts)
+    if (part := area.only(starts.accepted)).mesh.is_line:
+        reasons = listing([*dict.fromkeys(starts.refused.values())], 2)
+        raise GeonbError(
+            f"The network refuses {count(len(starts.refused), 'station')} ({reasons}), which "
+            "leaves no area for a quasi-3D volume",
+            "Run it with refine, or choose another network or period range",
+        )
+    outside = {name: f"the network refuses it, as {why}" for name, why in starts.refused.items()}
+    return replace(part, unplaced=area.unplaced | outside)
 
 
 def _check(settings: Any) -> None:
@@ -175,7 +176,7 @@ def _start(job: AreaJob, settings: Any) -> Floats:
     start = half_spaces(job.fit, settings.start_resistivity)
     given = paint(settings.start_model or [], [0.0], middles(job.fit.depths))[:, 0]
     start = np.where(np.isnan(given), start, given)
-    if job.is_neural:
+    if job.starts:
         start[job.starts.accepted] = job.starts.resistivity[job.starts.accepted]
     return start
 

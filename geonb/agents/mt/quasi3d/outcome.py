@@ -1,5 +1,6 @@
 """What the result card says of a quasi-3D inversion. Every phrase comes from the numbers."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.quasi3d.proposal import AreaJob, doubts, remarks
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.volume_plot import slices_figure
-from geonb.inversion.problem import STOPS, history_table
+from geonb.inversion.problem import STOPS, Solution, history_table
 from geonb.mt.invert1d.second_look import held_back
 from geonb.mt.invert2d.survey import STATION_SLACK
 from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE, fit_curves
@@ -25,6 +26,12 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
 _LEAST_KEPT = 0.5
 _LARGE_SHIFT = 3.0
 _MOST_LISTED = 6
+_ITERATIONS_ALONE = 30  # whatever limit the user set
+_HELD = "alone it does better, so its neighbours or the settings hold it back"
+_UNCHANGED = Notice(
+    "No iteration bettered the start, so the columns are still the network's, and are not tied",
+    "Raise max_iterations, or start from a half-space",
+)
 
 
 def outcome(
@@ -35,16 +42,18 @@ def outcome(
     settings: Any,
 ) -> AgentResult:
     area, solution, starts, (used, available) = job.area, found.solution, job.starts, job.periods
-    table, name = _stations(job, found, settings), job.starts.model.card.name
+    table = _stations(job, found, settings)
     depth, three_d = table["depth_of_investigation"], int(area.three_d.sum())
     own_rms, is_capped = job.network_misfits[1], depth.min() >= area.mesh.width
     verdict = "fits to" if solution.fitted else f"misses the target of {settings.target_rms:g}, at"
     if not settings.refine:
         whose = " It is the network's own, and was not refined."
-    elif starts.accepted.any():
-        whose = f" The network alone has RMS {own_rms:.2f}."
+    elif job.is_neural:
+        taken = int(table["network_rms"].count())
+        where = f", at the {count(taken, 'station')} in its range" * (taken < len(table))
+        whose = f" The network alone has RMS {own_rms:.2f}{where}."
     else:
-        whose = " The data are outside the network's range."
+        whose = " The data are outside the network's range." * bool(starts)
     summary = (
         f"Kept {percent(used / available)} of the data, which support a depth of about "
         f"{length(depth.median())} if the earth is layered. The quasi-3D volume {verdict} RMS "
@@ -59,8 +68,9 @@ def outcome(
         *doubts(job),
         *open_faults(job.data.corrected, job.data.edits, area.names, periods),
         *_weaknesses(job, table),
+        *([_UNCHANGED] if job.is_neural and settings.refine and _is_start(solution) else []),
     ]
-    is_stretched = bool(starts.cautions) and not settings.refine
+    is_stretched = bool(starts and starts.cautions) and not settings.refine
     status: Status = "needs_review" if warnings or is_stretched else "success"
     data = {
         "model": model,
@@ -74,12 +84,10 @@ def outcome(
         "roughness": found.roughness,
         "smoothing": solution.weight,
         "start": "neural" if job.is_neural else "half-space",
-        "network": name,
-        "network_rms": own_rms,
-        "network_model": network_model,
     }
     steps = count(solution.iterations, "iteration") + " from "
-    steps += "the network" if job.is_neural else "half-spaces"
+    classical = "your layers" if settings.start_model else "half-spaces"
+    steps += "the network" if job.is_neural else classical
     key_numbers = [
         KeyNumber("Data kept", percent(used / available), f"{used:,} of {available:,} periods"),
         KeyNumber(
@@ -90,15 +98,22 @@ def outcome(
             else f"median; {length(depth.min())} to {length(depth.max())}",
         ),
         KeyNumber("RMS misfit", f"{solution.rms:.2f}", steps if settings.refine else "not refined"),
-        KeyNumber("Network's RMS", f"{own_rms:.2f}" if starts.accepted.any() else "none", name),
         KeyNumber("3D stations", f"{three_d} of {len(table)}", "by the phase tensor"),
     ]
+    if starts and job.is_neural:
+        name = starts.model.card.name
+        data |= {"network": name, "network_rms": own_rms, "network_model": network_model}
+        key_numbers.insert(3, KeyNumber("Network's RMS", f"{own_rms:.2f}", name))
     if solution.fitted and solution.stop == "iteration_limit":
         told = f"It {STOPS[solution.stop]}, so a smoother model may fit too"
         warnings.append(Notice(told, "Raise max_iterations"))
     figures = _figures(model, found.columns.fit, table, settings.slice_depths)
     warnings += remarks(job)
     return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
+
+
+def _is_start(solution: Solution) -> bool:
+    return solution.rms == solution.history[0].rms
 
 
 def _stations(job: AreaJob, found: Quasi3D, settings: Any) -> pd.DataFrame:
@@ -110,8 +125,11 @@ def _stations(job: AreaJob, found: Quasi3D, settings: Any) -> pd.DataFrame:
     if not settings.refine:
         table.loc[~table["fitted"], "reason"] = "the network's model was not refined"
     else:
-        tied = table["station"].isin(held_back(area.soundings, found.columns, 30))
-        table.loc[tied, "reason"] = "it fits alone, so its neighbours or the settings hold it back"
+        nearly = replace(
+            found.columns, stations=table.assign(target_rms=STATION_SLACK * settings.target_rms)
+        )
+        tied = table["station"].isin(held_back(area.soundings, nearly, _ITERATIONS_ALONE))
+        table.loc[tied, "reason"] = _HELD
     return table.assign(shift_factor=found.shifts) if job.fit.free.any() else table
 
 
@@ -127,6 +145,9 @@ def _misfit(found: Quasi3D, table: pd.DataFrame, model: Quasi3DModel, settings: 
             cause, remedy = "it was still improving at the iteration limit", "Raise max_iterations"
         elif at_bounds(model.layers.resistivity[model.layers.investigated], settings.bounds):
             cause, remedy = "the bounds hold part of the model", "Widen bounds"
+        elif 2 * table["reason"].eq(_HELD).sum() > (~table["fitted"]).sum():
+            cause = "the ties or the settings hold back stations that do better alone"
+            remedy = "Widen any bounds, give more layers, or lower smoothing_ratio"
         told = f"The quasi-3D volume does not fit to RMS {settings.target_rms:g}: {cause}"
         notices.append(Notice(told, remedy))
     worst = table[~table["fitted"]].sort_values("rms", ascending=False)

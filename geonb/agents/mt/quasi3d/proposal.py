@@ -11,7 +11,7 @@ from geonb.agents.mt.neural.telling import network_fact, range_warnings
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.mt.neural.starting import NeuralStarts
-from geonb.mt.quasi3d.area import LEAST_SHARE, Area
+from geonb.mt.quasi3d.area import FAR, LEAST_SHARE, NO_PLACE, Area
 from geonb.mt.quasi3d.problem import ArealFit
 from geonb.mt.quasi3d.survey import misfits
 from geonb.mt.sites import Floats
@@ -25,12 +25,18 @@ class AreaJob:
     data: Job
     area: Area
     fit: ArealFit
-    starts: NeuralStarts
-    is_neural: bool  # whether the network's models start the solver, or are the result
+    starts: NeuralStarts | None  # None if no network is wanted
+
+    @property
+    def is_neural(self) -> bool:
+        """Whether a network's models start the solver, or are the result."""
+        return bool(self.starts and self.starts.accepted.any())
 
     @cached_property
     def network_misfits(self) -> tuple[Floats, float]:
         """The RMS of the network's models on these layers, by station and in all."""
+        if not self.starts:
+            return np.full(len(self.area.soundings), np.nan), np.nan
         return misfits(self.fit, self.starts.resistivity)
 
     @property
@@ -55,7 +61,8 @@ def card_text(
         f"Neighbours are about {length(mesh.spacing)} apart."
     )
     facts["Phase tensors"] = dimensions_text(area)
-    facts["Network"] = _network_text(job)
+    if job.starts:
+        facts["Network"] = _network_text(job.starts, job.network_misfits[1])
     solver = facts.pop("Solver")
     if settings.refine:
         facts |= {"Ties": _ties_text(job, settings), "Solver": solver}
@@ -87,12 +94,12 @@ def dimensions_text(area: Area) -> str:
     )
 
 
-def _network_text(job: AreaJob) -> str:
-    starts, name = job.starts, network_fact(job.starts.model.card)[1]
+def _network_text(starts: NeuralStarts, rms: float) -> str:
+    name = network_fact(starts.model.card)[1]
     if not starts.accepted.any():
         return f"{name} It takes none of the stations."
     stations = count(int(starts.accepted.sum()), "station")
-    return f"{name} Its own models of {stations} have RMS {job.network_misfits[1]:.2f}."
+    return f"{name} Its own models of {stations} have RMS {rms:.2f}."
 
 
 def _ties_text(job: AreaJob, settings: Any) -> str:
@@ -113,7 +120,9 @@ def doubts(job: AreaJob) -> list[str]:
     area, found = job.area, not_inverted(job.data)
     if area.unplaced:
         lines = [f"{name} gets no model: {why}." for name, why in area.unplaced.items()]
-        remedy = "Leave it out, or mend that: a table of positions places it, and refine models it"
+        remedy = "Give a table as positions, or leave it out"
+        if set(area.unplaced.values()) - {NO_PLACE, FAR}:
+            remedy = "Refine, so that the solver models what the network refuses"
         found.append(Notice("\n".join(lines), remedy))
     if area.three_d.mean() > MOST_3D:
         found.append(
@@ -140,7 +149,9 @@ def remarks(job: AreaJob) -> list[str]:
     if 0 < len(bare := np.array(area.names)[np.isnan(area.elevation)].tolist()) < total:
         told = f"No elevation is known at {listing(bare, 3)}, so the nearest station's is drawn"
         found.append(Notice(told, "Give elevations in a table of positions"))
-    return [*found, *range_warnings(job.starts, "The solver works alone there")]
+    if job.starts:
+        found += range_warnings(job.starts, "The solver starts from a half-space there")
+    return found
 
 
 def _called(area: Area, dimension: str) -> list[str]:

@@ -30,7 +30,7 @@ class _OwnSettings(GridSettings, RefineSettings, InversionControls, FitSettings)
     static_shift: Literal["none", "filter", "solve"] = setting(  # type: ignore[assignment]
         "none",
         "Static shift",
-        "Leave it, remove it first with a spatial filter, or solve for it from the neighbours.",
+        "Leave it, remove it first with a spatial filter, or solve for it.",
     )
     slice_depths: Annotated[Numbers, between(0, 6.4e6)] = setting(
         None, "Slice depths", "Of the maps, below the ground; six that suit the survey if unset.",
