@@ -56,6 +56,7 @@ MT, ERT, SHOTS, LOGS, MIXED = (f"data/{n}" for n in ("mt", "ert", "shots", "logs
 LINE = f"{ERT}/may.ohm"
 BAND = {"period_range": (0.1, 1)}
 COARSE = BAND | {"cell_size": 2000, "max_iterations": 1}
+VOLUME = {"layers": 8, "slice_depths": [200, 500]}
 QUICK = {"max_iterations": 2, "max_attempts": 1, "relative_error": 0.03}
 SAND = {"porosity": 0.4, "water_resistivity": 16, "realisations": 50}
 GRID = {"resolution": (6, 6, 6), "realisations": 4}
@@ -114,9 +115,7 @@ CASES = {
         smoothing=[3, 30], layers=8,
     ),
     "invert_2d": lambda: run("invert_2d", MT, {"error_floor": 0.1}, **COARSE),
-    "invert_3d-modem": lambda: run(
-        "modem", run("invert_3d", "data/area", layers=8, slice_depths=[200, 500]), **BAND
-    ),
+    "invert_3d": lambda: run("invert_3d", "data/area", **VOLUME),
     "full": lambda: run("full", MT, dim=2, **COARSE),
     "full_1d": lambda: run("full_1d", geonb.read(MT).drop("SYN01"), layers=8, **BAND),
     "ai_inversion": lambda: run("ai_inversion", MT, refine=False, stations=["SYN01"]),
@@ -129,7 +128,7 @@ CASES = {
     "export_edi": lambda: run("export_edi", MT, stations=["SYN01"]),
     "forward": lambda: run("forward", resistivities=[100, 10], thicknesses=[300], noise=0.02),
     "occam2d": lambda: run("occam2d", MT, **BAND),
-    "modem": lambda: run("modem", MT, **BAND),
+    "modem": lambda: run("modem", run("invert_3d", "data/area", **VOLUME), **BAND),
     "mare2dem": lambda: run("mare2dem", MT, **BAND),
     "read_results": lambda: run("read_results", "data/modem"),
     "ert_qc": lambda: run("ert_qc", LINE, exclude_electrodes=[3], terrain=SLOPE),
