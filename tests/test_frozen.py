@@ -105,6 +105,21 @@ def test_the_products_of_the_other_mt_workflows_open():
     assert len(figures) >= 9 and all(figure.draw().axes for figure in figures)
 
 
+def test_a_quasi_3d_volume_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
+    shutil.copytree(FROZEN / "v1/quasi3d", ".", dirs_exist_ok=True)
+    geonb.AGENT_CONFIG.workspace = "workspace"
+    values = load_value(Path("values.json"))
+    assert values["model"].sample(depth=500, station="SYN05") == pytest.approx(16.6, abs=0.1)
+    assert len(values["figures"]) == 6 and all(figure.draw().axes for figure in values["figures"])
+    values["model"].save("start.rho")
+
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    settings = {"start": "half-space", "layers": 8, "max_depth": 4000}
+    again = geonb.run("invert_3d", "area", exclude_steps=["qc", "report"], **settings)
+    assert again.decisions[0]["modifications"] == {"error_floor": 0.08}
+    assert compare_numbers(values["numbers"], again.to_record()["numbers"]).drift == []
+
+
 def test_an_ert_series_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
     shutil.copytree(FROZEN / "v1/ert", ".", dirs_exist_ok=True)
     geonb.AGENT_CONFIG.workspace = "workspace"
