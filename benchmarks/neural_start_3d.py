@@ -29,16 +29,19 @@ def timed(area: Area, neural: bool) -> tuple[float, str]:
     if neural:
         given = neural_starts(area.soundings, depths).resistivity
         start = np.where(np.isnan(given), start, given)
-    solution = invert_area(fit, start).solution
+    found = invert_area(fit, start)
+    seconds, solution = time.process_time() - began, found.solution
     way = f"{solution.iterations} iterations, RMS {solution.history[0].rms:.2f} to "
-    return time.process_time() - began, f"{way}{solution.rms:.3f}"
+    return seconds, f"{way}{solution.rms:.3f}, roughness {found.roughness:.0f}"
 
 
 def compare(name: str, sites: Sites) -> None:
     sites = apply_edits(sites, check_survey(sites).edits)
     area = area_of(soundings_for(sites), sites)
     runs = range(1 if len(area.soundings) >= MANY else 3)
-    flat, neural = (min(timed(area, start) for _ in runs) for start in (False, True))
+    flat, neural = map(
+        min, zip(*[(timed(area, False), timed(area, True)) for _ in runs], strict=True)
+    )
     print(
         f"{name}, {len(area.soundings)} stations: half-space {flat[0]:.2f} s ({flat[1]}); "
         f"neural {neural[0]:.2f} s ({neural[1]}); neural takes {neural[0] / flat[0]:.0%}"

@@ -37,6 +37,13 @@ def test_the_python_page_runs(capsys):
     assert "keeps least" in capsys.readouterr().out and Path("section.pdf").exists()
 
 
+@pytest.mark.slow
+@pytest.mark.usefixtures("blank_figures")
+def test_the_quasi_3d_page_runs():
+    exec(python_of("quasi-3d.md"), {"__name__": "page"})
+    assert Path("deliver/modem/ModEM_Model.rho").read_text().startswith("# Quasi-3D")
+
+
 def test_the_example_workflow_runs(monkeypatch, line):
     package = ModuleType("my_package")
     monkeypatch.setitem(sys.modules, "my_package", package)

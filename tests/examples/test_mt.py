@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from geonb.errors import GeonbError
-from geonb.examples import mt_profile, mt_truth
+from geonb.examples import mt_area, mt_profile, mt_truth
 from geonb.mt.editing import apply_edits
 from geonb.mt.invert1d import invert_soundings, layer_depths, soundings_for
 from geonb.mt.layered import layered_impedance
@@ -58,6 +58,7 @@ def test_every_station_fits_in_1d_after_the_edits():
 def test_the_bytes_are_pinned_because_saved_approvals_rest_on_them():
     folder = mt_profile()
     assert digest(folder).startswith("ec28d1ee9e930b19")
+    assert digest(mt_area()).startswith("d45f85b6a8fc5079")
     assert digest(mt_profile("other", seed=1)) != digest(folder)
     assert all("SYNTHETIC" in path.read_text() for path in folder.iterdir())
 
