@@ -14,7 +14,7 @@ from geonb.errors import GeonbError
 from geonb.files.paths import shown_path
 from geonb.lazy import defer_iri_parsers
 
-_TUTORIALS = ("mt_1d", "mt_2d", "ert", "refraction", "boreholes")
+_TUTORIALS = ("mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes")
 
 
 @click.command()
@@ -26,7 +26,7 @@ def demo(folder: Path, tutorial: str) -> None:
     Running this approves the tutorial's inversion or model in advance, in FOLDER alone.
     """
     defer_iri_parsers()
-    from geonb import examples, invert
+    from geonb import examples, invert, run
     from geonb.notebook.execution import execute, read_notebook, save_page
     from geonb.workflow.folders import workspace
 
@@ -36,6 +36,7 @@ def demo(folder: Path, tutorial: str) -> None:
         first_inversion = {
             "mt_1d": lambda: invert(examples.mt_profile(), dim=1),
             "mt_2d": lambda: invert(examples.mt_section(), dim=2),
+            "neural": lambda: run("ensemble", examples.mt_profile()),
             "ert": lambda: invert(min(examples.ert_series().glob("hillside_*.ohm"))),
             "refraction": lambda: invert(examples.refraction_line(), interface_velocity=1200),
             "boreholes": lambda: invert(examples.borehole_site()),

@@ -90,7 +90,10 @@ class Section(Exported):
         gaps = np.diff(distance)
         # The upper quartile is still the true spacing when every station was recorded twice.
         usual = np.quantile(gaps[gaps > 0], 0.75, method="lower") if gaps.any() else 1.0
-        repeats = (np.abs(distance[:, None] - distance[modelled]) < _REPEAT * usual).any(axis=1)
+        near = _REPEAT * usual
+        repeats = np.searchsorted(distance[modelled], distance + near) > np.searchsorted(
+            distance[modelled], distance - near, side="right"
+        )
         order, distance = order[modelled | ~repeats], distance[modelled | ~repeats]
         meet, middle = np.diff(distance) <= _WIDEST_GAP * usual, (distance[:-1] + distance[1:]) / 2
         left, right = distance - usual / 2, distance + usual / 2

@@ -83,8 +83,8 @@ def test_a_refused_station_is_named_and_left_to_the_solver(sites, refine):
     [{"refine": False, "bounds": (1, 100)}, {"start": "neural", "start_resistivity": 10}],
 )
 def test_settings_that_would_do_nothing_are_refused(line, settings):
-    with pytest.raises(SettingsError):
-        geonb.run("ai_inversion", line, **settings)
+    result = geonb.run("ai_inversion", line, **settings)
+    assert isinstance(result.exception, SettingsError) and result.pending is None
 
 
 def test_an_approval_does_not_cover_other_weights_under_the_same_name(line):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion_proposal import Job, not_inverted
-from geonb.agents.pages import paged
+from geonb.agents.pages import MOST_DRAWN, paged, worst_few
 from geonb.display.words import count, length, listing, percent
 from geonb.earth.section import Section
 from geonb.earth.section_plot import section_figure
@@ -17,8 +17,6 @@ from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE, fit_curves
 from geonb.mt.plots.misfit import misfit_figure
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, KeyNumber, Notice, Status
-
-MOST_STATIONS_DRAWN = 20 * STATIONS_PER_PAGE
 
 
 def outcome(job: Job, inversion: Inversion1D, settings: Any, refined: bool = True) -> AgentResult:
@@ -146,16 +144,15 @@ def _figures(inversion: Inversion1D) -> dict[str, ResultFigure]:
 
 
 def shown_stations(
-    model: Section, table: pd.DataFrame, most: int = MOST_STATIONS_DRAWN
+    model: Section, table: pd.DataFrame, most: int = MOST_DRAWN
 ) -> tuple[list[str], str]:
     """The stations of `table` that get a panel, along the line, and a caption's note of a cut."""
-    chosen = set(table.sort_values("rms", ascending=False, kind="stable")["station"][:most])
-    along = [name for index in model.line.order if (name := model.stations[index]) in chosen]
-    return along, f" These are the {most} worst fitted of {len(table):,}." * (len(table) > most)
+    ranked = list(table.sort_values("rms", ascending=False, kind="stable")["station"])
+    return worst_few([model.stations[i] for i in model.line.order], ranked, "worst fitted", most)
 
 
 def fit_pages(
-    inversion: Inversion1D, key: str, title: str, most: int = MOST_STATIONS_DRAWN
+    inversion: Inversion1D, key: str, title: str, most: int = MOST_DRAWN
 ) -> dict[str, ResultFigure]:
     model, fit, figures = inversion.model, inversion.fit, {}
     along, note = shown_stations(model, inversion.stations, most)

@@ -5,7 +5,7 @@ from typing import Any
 
 from geonb.agents.mt.edits import DataSettings, edits_in_force, whole_rejections
 from geonb.agents.mt.loading import notices, status_of, survey_of
-from geonb.agents.pages import paged
+from geonb.agents.pages import paged, worst_few
 from geonb.display.words import count, number, percent
 from geonb.earth.edits import Edits
 from geonb.earth.findings import findings_table
@@ -119,16 +119,19 @@ def _key_numbers(report: QualityReport) -> list[KeyNumber]:
 def _figures(sites: Sites, report: QualityReport) -> dict[str, ResultFigure]:
     flags = report.flags
     line = locate_line([site.latitude for site in sites], [site.longitude for site in sites])
+    names, ranked = (
+        sites.names,
+        list(report.stations.sort_values("share_kept", kind="stable")["station"]),
+    )
+    along, note = worst_few([names[i] for i in line.order], ranked, "most flagged")
     curves = {
         key: ResultFigure(
             soundings,
-            {"sites": sites.select(names), "flags": flags[flags["station"].isin(names)]},
+            {"sites": sites.select(page), "flags": flags[flags["station"].isin(page)]},
             title,
-            "Apparent resistivity and phase as read. Flagged data are hollow.",
+            f"Apparent resistivity and phase as read. Flagged data are hollow.{note}",
         )
-        for key, title, names in paged(
-            "soundings", "Soundings", [sites.names[i] for i in line.order], MOST_PANELS
-        )
+        for key, title, page in paged("soundings", "Soundings", along, MOST_PANELS)
     }
     overview = {
         "flags": ResultFigure(
