@@ -1,13 +1,13 @@
 """How closely a joint inversion recovers planted static shifts.
 
-    python benchmarks/joint_shift.py
+    python benchmarks/joint_shift.py [SEEDS]
 
-Each of 20 seeds draws three to six layers of 5 to 1,000 Ω·m, with interfaces anywhere from 10 m to
-3 km, and factors on xy and yx from 1/3 to 3. SimPEG computes the MT, TEM and DC data, so neither
-the forward code nor the layers are the inversion's. All settings are the defaults.
+Each seed (20 by default) draws three to six layers of 5 to 1,000 Ω·m, with interfaces anywhere from
+10 m to 3 km, and factors on xy and yx from 1/3 to 3. SimPEG computes the MT, TEM and DC data, so
+neither the forward code nor the layers are the inversion's. All settings are the defaults.
 """
 
-import time
+import sys
 import warnings
 
 import numpy as np
@@ -20,12 +20,12 @@ from simpeg.electromagnetics.static import resistivity as dc
 from geonb.agents import JointInversionAgent
 from geonb.mt.sites import Site, Sites
 
-SEEDS = range(20)
 FREQUENCY = np.geomspace(1e3, 0.01, 31)
 TIME, SIDE, RAMP = np.geomspace(3e-5, 1e-2, 26), 100.0, 2e-5
 AB2 = np.geomspace(2, 1000, 22)
 NOISE = {"mt": 0.05, "tem": 0.05, "dc": 0.03}  # of |Z|, the voltage and the reading
 Floats = np.ndarray
+Survey = tuple[Sites, dict[str, pd.DataFrame], pd.DataFrame]  # with the soundings and the truth
 
 
 def impedance(rho: Floats, thickness: Floats) -> Floats:
@@ -92,32 +92,39 @@ def station(seed: int) -> tuple[Site, dict[str, pd.DataFrame], pd.DataFrame]:
     return site, {k: pd.DataFrame(v).assign(station=name) for k, v in tables.items()}, truth
 
 
-def main() -> None:
+def planted(seeds: int) -> Survey:
     with warnings.catch_warnings(action="ignore"):
-        sites, tables, truths = zip(*map(station, SEEDS), strict=True)
-    truth = pd.concat(truths)
+        sites, tables, truths = zip(*map(station, range(seeds)), strict=True)
+    soundings = {method: pd.concat(each[method] for each in tables) for method in ("tem", "dc")}
+    return Sites(sites), soundings, pd.concat(truths)
+
+
+def recovered(survey: Survey, method: str, shortest: float) -> tuple[pd.DataFrame, pd.Series]:
+    """The stations, each `off` by a log factor, and the relative errors of xy and yx."""
+    sites, soundings, truth = survey
+    given = {"sites": sites, method: soundings[method], "loop_size": SIDE, "ramp": RAMP}
+    result = JointInversionAgent().execute(given | {"period_range": (shortest, None)})
+    stations = result["stations"].set_index("station")
     whole = np.log(truth.set_index("station")["truth"]).groupby("station").mean()
+    stations["off"] = np.log(stations["factor"]) - whole
+    shifts = result["shifts"].merge(truth)
+    return stations, (shifts["factor"] / shifts["truth"] - 1).abs()
+
+
+def main(seeds: int = 20) -> None:
+    survey = planted(seeds)
     for shortest in (1e-3, 0.1):
         for method in ("tem", "dc"):
-            given = {"sites": Sites(sites), method: pd.concat(each[method] for each in tables)}
-            given |= {"loop_size": SIDE, "ramp": RAMP, "period_range": (shortest, None)}
-            start = time.process_time()
-            result = JointInversionAgent().execute(given)
-            seconds = time.process_time() - start
-            stations = result["stations"].set_index("station")
-            off = np.log(stations["factor"]) - whole[stations.index]
-            error, found = np.abs(np.expm1(off)), stations["determined"]
-            within = (off.abs() <= 2 * stations["factor_error"])[found]
-            shifts = result["shifts"].merge(truth)
+            stations, dipoles = recovered(survey, method, shortest)
+            error, found = np.expm1(stations["off"]).abs(), stations["determined"]
+            within = (stations["off"].abs() <= 2 * stations["factor_error"])[found]
             print(
                 f"{method.upper()}, MT from {shortest:g} s: error {error.median():.1%} in the "
-                f"median of all {len(stations)}. {found.sum()} are determined, with median "
-                f"{error[found].median():.1%} and worst {error[found].max():.1%}; "
-                f"{within.sum()} lie within two standard errors; xy and yx have median "
-                f"{(shifts['factor'] / shifts['truth'] - 1).abs().median():.1%}. "
-                f"{stations['fitted'].sum()} fit; {seconds / len(stations):.2f} CPU s each."
+                f"median of all {len(stations)}. {found.sum()} are determined, the worst with "
+                f"{error[found].max():.1%}; {within.sum()} lie within two standard errors; xy and "
+                f"yx have median {dipoles.median():.1%}. {stations['fitted'].sum()} fit."
             )
 
 
 if __name__ == "__main__":
-    main()
+    main(*map(int, sys.argv[1:]))

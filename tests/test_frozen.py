@@ -5,6 +5,7 @@ import runpy
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import xarray as xr
 from click.testing import CliRunner
@@ -168,6 +169,21 @@ def test_a_refraction_run_opens_and_its_approval_gives_the_same_numbers(monkeypa
     monkeypatch.setenv("GEONB_REPLAY", "replay")
     again = geonb.run("refraction", "shots", interface_velocity=1000, exclude_steps=["report"])
     assert again.decisions[0]["modifications"] == {"absolute_error": 0.001}
+    assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
+
+
+def test_a_joint_inversion_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
+    shutil.copytree(FROZEN / "v1/joint", ".", dirs_exist_ok=True)
+    geonb.AGENT_CONFIG.workspace = "workspace"
+    (folder,) = Path("workspace/runs").iterdir()
+    saved = geonb.open_run(folder)
+    assert saved["shifts"]["factor"].tolist() == pytest.approx([2.6, 1.7], rel=0.15)
+    assert all(figure.draw().axes for figure in saved.figures.values())
+
+    shutil.rmtree(folder)
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    again = geonb.invert("site", dc=pd.read_csv("site/ves.csv"), exclude_steps=["qc", "report"])
+    assert again.decisions[0]["modifications"] == {"dc_floor": 0.04}
     assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
 
 

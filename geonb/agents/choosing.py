@@ -117,9 +117,9 @@ def offered_settings(command: str) -> dict[str, FieldInfo]:
     """The settings of the workflows that a command or a magic may lead to."""
     if command not in _FOR_ERT:
         return declared_settings()
-    return declared_settings(
-        (command, _FOR_ERT[command], _FOR_SEISMIC[command], _FOR_BOREHOLES[command], "folder_qc")
-    )
+    by_data = (_FOR_ERT[command], _FOR_SEISMIC[command], _FOR_BOREHOLES[command], "folder_qc")
+    joint = (JOINT, CONSTRAINED) if command == ANY_INVERSION else ()
+    return declared_settings((command, *by_data, *joint))
 
 
 def _means(test: Callable[..., bool], source: Any, settings: Mapping[str, Any]) -> bool:

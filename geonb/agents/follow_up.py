@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from typing import Any
 
+from geonb.agents.joint.wording import JOINT
 from geonb.agents.methods import Method, method_of
 from geonb.files.documents import Json
 from geonb.files.paths import absolute
@@ -40,12 +41,24 @@ def _in_force(earlier: AgentResult, source: Any) -> Json:
     for decision in earlier.decisions:
         settings |= decision["modifications"]
     if source is earlier or _names_its_files(source, earlier):
-        return settings
+        return _with_shifts(settings, earlier)
     settings = without_corrections(settings, method_of(earlier))
     if len({method_of(earlier), method_of(source)} - {None}) > 1:
         return {}
     kinds = {name: kind_of(field) for name, field in declared_settings().items()}
     return {n: v for n, v in settings.items() if kinds.get(n) not in ("names", "table", "text")}
+
+
+def _with_shifts(settings: Json, earlier: AgentResult) -> Json:
+    """Those that a joint inversion found level whatever is made of its stations next."""
+    if not (earlier.plan and earlier.plan.workflow == JOINT):
+        return settings
+    rest = {name: value for name, value in settings.items() if name != "shift_factors"}
+    if "shifts" not in earlier or earlier["shifts"].empty:
+        return rest
+    found = earlier["shifts"][["station", "component", "factor"]]
+    # Rounded, so that an approval that takes them holds on any processor.
+    return rest | {"shift_factors": found.round(3).to_dict("records")}
 
 
 def without_corrections(settings: Json, method: Method | None) -> Json:

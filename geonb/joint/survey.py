@@ -23,6 +23,7 @@ from geonb.soundings.problem import Anchor
 from geonb.soundings.readings import TITLES
 
 MOST_ERROR = 0.15  # of a factor's logarithm; with more, it does not count as found
+UNFITTED = "no layered earth was found that fits every data set"
 _SECONDS = {"dc": 0.002, "tem": 0.008}  # for each layer of one sounding
 
 
@@ -141,6 +142,8 @@ def _doubt(pair: Pair, model: JointModel) -> str:
         )
     if not model.settled:
         return "it was still changing at the iteration limit"
+    if not model.fitted:
+        return UNFITTED
     if model.factor_error > MOST_ERROR:
         return f"its standard error is {percent(model.factor_error)}"
     return ""

@@ -14,7 +14,6 @@ from geonb.earth.positions import Place
 from geonb.earth.tables.field_file import FieldFile
 from geonb.errors import FormatError, GeonbError
 from geonb.files.listing import folder_entries, opening
-from geonb.files.tables import csv_text
 from geonb.files.text import one_spelling, read_text
 from geonb.files.workbooks import is_workbook, read_workbook
 from geonb.soundings.formats.columns import find_columns, method_headed
@@ -30,7 +29,7 @@ HEADINGS = {
     "dc": "Head the columns AB/2, MN/2 and rhoa, or for Wenner a and rhoa",
 }
 _MAY_BE = re.compile(
-    rb"//(usf|soundings)|rho|res|volt|d?bz?/dt|dbz?dt|emf|m2|/[ai]\b|\xcf\x81", re.I
+    rb"//(usf|soundings)|rho|res|ohm|ab/2|volt|d?bz?/dt|dbz?dt|emf|m2|/[ai]\b|\xcf\x81", re.I
 )
 
 
@@ -84,7 +83,7 @@ def read_soundings(
 def _tables(item: Path | pd.DataFrame, name: str = "") -> Iterator[tuple[str, FieldFile]]:
     """Each with the name of its sounding, in case it gives none."""
     if isinstance(item, pd.DataFrame):
-        yield name, _file(Path(name), csv_text(item))
+        yield name, _file(Path(name), item.to_csv(index=False))
     elif is_workbook(item):
         sheets = {title: rows for title, rows in read_workbook(item).items() if rows}
         for title, rows in sheets.items():

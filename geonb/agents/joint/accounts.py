@@ -75,7 +75,8 @@ def joint(step: AgentResult, settings: Json) -> Account:
         )
     limits = {
         "TEM": "Polarisable or magnetic ground, metal near the loop and the receiver's filters are "
-        "not modelled, and would bias the shift.",
+        "not modelled, and would bias the shift. So would a wrong loop size, current or unit, "
+        "which the misfit need not show.",
         "DC": GALVANIC,
     }
     return Account(

@@ -13,7 +13,7 @@ from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.section_plot import section_figure
 from geonb.joint.plots import STATIONS_PER_PAGE, joint_curves, shift_chart
-from geonb.joint.survey import JointInversion, rms_of
+from geonb.joint.survey import UNFITTED, JointInversion, rms_of
 from geonb.mt.invert1d.second_look import roughness
 from geonb.mt.static_shift import OTHER_PHASE
 from geonb.soundings.readings import TITLES
@@ -31,9 +31,9 @@ def outcome(job: JointJob, inversion: JointInversion) -> AgentResult:
     depth, kept = table["depth_of_investigation"].median(), float(fit["used"].mean())
     stations = count(len(table), "station")
     summary = (
-        f"{job.methods} fixed the static shift at {len(found)} of {stations}"
+        f"{job.methods} determined the static shift at {len(found)} of {stations}"
         + f", at {factors} times the true resistivity" * bool(len(found))
-        + f". Every data set is fitted at {fitted} of them; RMS is "
+        + f". Every data set is fitted at {fitted} of {len(table)}; RMS is "
         f"{listing([f'{rms:.2f} for {name}' for name, rms in each.items()])}. Kept "
         f"{percent(kept)} of the data, which support a depth of {length(depth)} if the earth is "
         "layered."
@@ -86,13 +86,16 @@ def _doubts(inversion: JointInversion) -> Iterator[tuple[list[str], str]]:
         return [text.format_map(row) for row in rows.to_dict("records")]
 
     yield (
-        lines(table[~table["determined"]], "The shift of {station} is not determined: {doubt}"),
+        lines(
+            table[~table["doubt"].isin(["", UNFITTED])],
+            "The shift of {station} is not determined: {doubt}",
+        ),
         "It is left out of shifts, and the model's depths are in doubt. It needs shorter MT "
-        "periods or a deeper sounding, and data that fit",
+        "periods, a deeper sounding or more iterations",
     )
     yield (
         lines(table[~table["fitted"]], "{station} is not fitted to RMS {target_rms:g}: {reason}"),
-        "Distrust its shift, and see the Fit figure. Check the loop and the ramp, narrow "
+        "Its shift is left out of shifts. See the Fit figure, check the loop and the ramp, narrow "
         "period_range, time_range or ab2_range, or raise a floor",
     )
     is_extreme = table["determined"] & (np.abs(np.log(table["factor"])) > np.log(_EXTREME))
@@ -128,7 +131,7 @@ def _figures(inversion: JointInversion) -> dict[str, ResultFigure]:
         shift_chart,
         {"stations": rows.loc[along].reset_index(drop=True), "shifts": inversion.shifts},
         "Static shifts",
-        "Bars are one standard error. Distrust a shift where a data set is not fitted.",
+        "Bars are one standard error, and may be shorter than their markers.",
     )
     figures["section"] = ResultFigure(
         section_figure,

@@ -71,15 +71,7 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
     by_method = {m: [survey for survey in surveys if survey.method == m] for m in TITLES}
     held = ["MT"] * has_mt + [TITLES[m] for m, own in by_method.items() if own]
     held = list(dict.fromkeys([*held, *(_title(key) for key in (*second, *given))]))
-    taken = {
-        *soundings,
-        *(path for each in surveys for path in each.paths([*each.data, *each.tables])),
-    }
-    for path in (path for path in paths if path.is_file() and path not in taken):
-        if not format_of(path) and path.suffix.lower() != ".stn":
-            raise GeonbError(
-                f"{shown_path(path)} holds no data that a joint inversion reads", _HEADED
-            )
+    _check_all_used(paths, {*soundings, *(path for each in surveys for path in _files(each))})
     with_mt = "MT" in held and {"TEM", "DC"} & {*held} and "seismic" not in given
     with_ert = {"ERT", "seismic"} <= {*held} and given.keys() <= {"seismic"}
     if with_mt and (given or not with_ert):
@@ -88,8 +80,7 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
     if with_ert and (given or not with_mt):
         lines, tables = _as_planned(by_method["ert"])
         if not given:
-            survey = _only(by_method["seismic"])
-            tables["seismic"] = survey.paths([*survey.data, *survey.tables])
+            tables["seismic"] = _files(_only(by_method["seismic"]))
         return CONSTRAINED, lines, tables | {k: v for k, v in settings.items() if v is not None}
     if with_mt:
         raise GeonbError(f"These data hold two pairs: {listing(held)}", "Name the files of one")
@@ -116,6 +107,18 @@ def soundings_in(source: Any) -> Json:
     return {}
 
 
+def _files(survey: Survey) -> list[Path]:
+    return survey.paths([*survey.data, *survey.tables])
+
+
+def _check_all_used(paths: list[Path], taken: set[Path]) -> None:
+    """A file that is named must not be passed over, as one in a folder may be."""
+    for path in (path for path in paths if path.is_file() and path not in taken):
+        if not format_of(path) and path.suffix.lower() != ".stn":
+            cause = f"{shown_path(path)} holds no data that a joint inversion reads"
+            raise GeonbError(cause, _HEADED)
+
+
 def _by_method(soundings: dict[Path, str]) -> Json:
     kinds = dict.fromkeys(soundings.values())
     return {kind: [path for path in soundings if soundings[path] == kind] for kind in kinds}
@@ -128,6 +131,11 @@ def _title(key: str) -> str:
 def _in_memory(source: Any, given: Json) -> str:
     if source is None:
         return JOINT  # planning asks for the data
+    if isinstance(source, list | tuple) and len({type(item) for item in source}) > 1:
+        raise GeonbError(
+            "Of data in memory, the source holds the first data set alone",
+            "Give the second as tem or dc, or its files as seismic",
+        )
     method = method_of(source) or "mt"
     earlier = source.plan.settings if isinstance(source, AgentResult) and source.plan else {}
     second = (given or earlier).keys() & set(SECOND)

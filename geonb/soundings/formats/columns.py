@@ -52,6 +52,7 @@ _NAMES = {
     "used": "used use mask",
     "loop_size": "loopsize loopside loop txloop txsize txside txloopsize transmitterloop",
     "loop_area": "looparea txarea transmitterarea",
+    "turns": "turns loopturns txturns numberofturns",
     "ramp": "ramp ramptime turnoff turnofftime",
     "current": "current txcurrent i",
     "receiver_area": "receiverarea rxarea coilarea coilsize effectivearea",

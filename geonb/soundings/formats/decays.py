@@ -35,6 +35,7 @@ class Decays:
     base_frequency: Floats | None = None
     time_zero: str = "ramp_end"
     assumed: list[str] = field(default_factory=list)
+    turns: Floats | None = None  # of the loop
 
     def readings(self, stated: Stated) -> pd.DataFrame:
         """Raises FormatError for what can neither be read nor safely assumed."""
@@ -88,6 +89,9 @@ class Decays:
         sides = self.sides
         if size := stated.loop_size:
             sides = np.outer([size[0], size[-1]], np.ones(len(self.table)))
+        if self.turns is not None and (self.turns > 1).any():
+            cause = f"the loop has {self.turns.max():g} turns, which its data may or may not count"
+            raise self.file.error(None, cause, "Give the voltages for one turn, and write 1")
         if sides is None:
             remedy = 'Give loop_size in m, or a line such as "Loop size: 100 x 100 m" at its top'
             raise self.file.error(None, "it does not give the size of the loop", remedy)

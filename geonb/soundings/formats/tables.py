@@ -42,7 +42,7 @@ def tem_readings(columns: Columns, name: str, stated: Stated) -> pd.DataFrame:
         file, columns.common(name), time, values, columns.unit(key) if key == "voltage" else None,
         error, sides, columns.texts("array"), one("ramp", SECONDS), one("current", AMPERES, "a"),
         one("receiver_area", AREAS, "m2"), one("base_frequency", {"hz": 1.0}, "hz"),
-        assumed=assumed,
+        assumed=assumed, turns=one("turns", {"": 1.0}),
     ).readings(stated)  # fmt: skip
 
 

@@ -22,6 +22,7 @@ _OF_A_SWEEP = ("SWEEP_IS_NOISE", "TX_RAMP", "FIELD_SHIFT_FACTOR")
 _SETUP = ("CHANNEL", "FREQUENCY", "LOOP_SIZE", "COIL_SIZE", "RAMP_TIME", "TIME_DELAY")
 _LEAST_REPEATS = 3  # sweeps, whose scatter then gives the error
 _OFF_CENTRE = 0.1  # of the loop's side
+_MOST_HEIGHT = 1.0  # m
 
 
 def is_usf(text: str) -> bool:
@@ -94,8 +95,8 @@ def _sweeps(file: FieldFile) -> list[_Sweep]:
             sweeps.append(_Sweep(file, line, sounding, of_file | keys, [*map(str.upper, cells)]))
             keys, is_open = {k: v for k, v in keys.items() if k not in _OF_A_SWEEP}, True
         else:
-            values = [to_number(cell) for cell in cells]
-            if not is_open or len(values) != len(sweeps[-1].headings) or np.isnan(values).any():
+            values = _values(cells, (of_file | keys).get("DUMMY", ""))
+            if not is_open or values is None or len(values) != len(sweeps[-1].headings):
                 cause = "this is no row of numbers under headings with TIME and VOLTAGE"
                 raise file.error(line, cause, "Export the TEM data again")
             sweeps[-1].rows.append(values)
@@ -108,9 +109,16 @@ def _sweeps(file: FieldFile) -> list[_Sweep]:
     return sweeps
 
 
-def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
-    first, assumed = group[0], list[str]()
-    file, keys, size = first.file, first.keys, len(first.rows)
+def _values(cells: list[str], dummy: str) -> list[float] | None:
+    """NaN stands for the `dummy`. None if a cell holds any other text."""
+    values = np.array([to_number(cell) for cell in cells])
+    is_dummy = (np.array(cells) == dummy) | (values == to_number(dummy))
+    return None if np.isnan(values[~is_dummy]).any() else [*np.where(is_dummy, np.nan, values)]
+
+
+def _sides(first: _Sweep, stated: Stated) -> list[float]:
+    """Those of the loop. Raises FormatError for a layout that cannot be modelled."""
+    file, keys = first.file, first.keys
     if keys.get("LENGTH_UNITS", "M").upper() != "M":
         raise file.error(first.line, f"its lengths are in {keys['LENGTH_UNITS']}", "Export metres")
     sides = [side for side in first.numbers("LOOP_SIZE") if side]
@@ -123,10 +131,19 @@ def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
     if len(sides) == 1 and not stated.loop_size:
         cause = "LOOP_SIZE is one number, which may be a side or an area"
         raise file.error(first.line, cause, "Give loop_size")
+    if (height := max([0.0, *first.numbers("TX_HEIGHT")])) > _MOST_HEIGHT:
+        cause = f"the loop is {height:g} m above the ground"
+        raise file.error(first.line, cause, "Only loops on the ground can be modelled")
+    return sides
+
+
+def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
+    first, assumed = group[0], list[str]()
+    file, keys, size, sides = first.file, first.keys, len(first.rows), _sides(first, stated)
     voltages = np.array([_voltages(sweep) for sweep in group])
     is_on = np.array([_switched_on(sweep) for sweep in group])
-    counted = np.ma.array(voltages, mask=~is_on & is_on.any(axis=0))
-    mean = np.asarray(counted.mean(axis=0))
+    counted = np.ma.array(voltages, mask=np.isnan(voltages) | ~is_on & is_on.any(axis=0))
+    mean = np.ma.filled(counted.mean(axis=0), np.nan)
     if len(group) >= _LEAST_REPEATS:
         error = np.ma.filled(counted.std(axis=0, ddof=1) / np.sqrt(counted.count(axis=0)), np.nan)
         error = error / np.where(mean == 0, np.nan, np.abs(mean))
@@ -135,7 +152,7 @@ def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
         error = _stated_errors(first, assumed)
     lines = first.line + 1 + np.arange(size)
     table = pd.DataFrame({"sounding": name, "line": lines, "reason": ""} | _position(first))
-    is_top = np.abs(mean) == np.abs(mean).max()
+    is_top = np.abs(mean) == np.fmax.reduce(np.abs(mean))
     table.loc[is_top & (is_top.sum() > 1), "reason"] = "saturated"
     table.loc[~is_on.any(axis=0), "reason"] = "switched off in the file"
     currents = [current for sweep in group for current in sweep.numbers("CURRENT")]
@@ -147,6 +164,7 @@ def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
         np.full(size, np.mean(currents)) if currents else None, first.each("COIL_SIZE"),
         # With a waveform of its own, the current need not be on for half the time.
         None if "TX_RAMP" in keys else first.each("FREQUENCY"), "ramp_start", assumed,
+        first.each("LOOP_TURNS"),
     ).readings(stated)  # fmt: skip
 
 
@@ -164,7 +182,7 @@ def _stated_errors(sweep: _Sweep, assumed: list[str]) -> Floats:
     size = np.abs(sweep.data("VOLTAGE"))
     if (errors := sweep.column("ERROR_BAR", "ST_DEV")) is None:
         return np.full(size.size, np.nan)
-    if np.median(errors) > size.max():
+    if pd.Series(errors).median() > np.fmax.reduce(size):
         assumed.append("The errors are taken as per cent, since they exceed the voltages.")
         return errors / 100
     if "terratem" in sweep.keys.get("INSTRUMENT", "").lower():

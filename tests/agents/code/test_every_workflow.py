@@ -61,6 +61,9 @@ QUICK = {"max_iterations": 2, "max_attempts": 1, "relative_error": 0.03}
 SAND = {"porosity": 0.4, "water_resistivity": 16, "realisations": 50}
 GRID = {"resolution": (6, 6, 6), "realisations": 4}
 SLOPE = pd.DataFrame({"distance": np.arange(10.0), "z": 50 + np.arange(10) / 7})
+VES = pd.DataFrame(
+    {"station": "SYN02", "a": [3, 10, 30, 100, 200], "rhoa": [120, 119, 116, 80, 35]}
+)
 GROUND = "data/ground.csv"
 REJECTIONS = pd.DataFrame(
     {"action": "reject", "station": "SYN02", "period_min": 1.1 + np.arange(5) / 3, "period_max": 9}
@@ -121,6 +124,8 @@ CASES = {
     "ai_inversion": lambda: run("ai_inversion", MT, refine=False, stations=["SYN01"]),
     "ai_inversion_2d": lambda: run("ai_inversion", MT, dim=2, refine=False, cell_size=2000),
     "ensemble": lambda: run("ensemble", MT, realisations=4, seed=1, stations=["SYN01", "SYN02"]),
+    "joint_inversion": lambda: run("joint_inversion", MT, {"dc_floor": 0.1}, dc=VES, layers=12),
+    "constrained_inversion": lambda: run("joint_inversion", LINE, seismic=SHOTS, **QUICK),
     "phase_analysis": lambda: run("phase_analysis", MT, **BAND),
     "decimate-rotate": lambda: run("rotate", run("decimate", MT, per_decade=2), azimuth=30),
     "anomalies": lambda: run("anomalies", MT, anomaly_threshold=2),
