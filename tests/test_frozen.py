@@ -187,6 +187,22 @@ def test_a_joint_inversion_opens_and_its_approval_gives_the_same_numbers(monkeyp
     assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
 
 
+def test_a_users_network_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
+    shutil.copytree(FROZEN / "v1/neural", ".", dirs_exist_ok=True)
+    shutil.copytree(FROZEN / "v1/line", "line")
+    geonb.AGENT_CONFIG.workspace = "workspace"
+    (folder,) = Path("workspace/runs").iterdir()
+    saved = geonb.open_run(folder)
+    assert all(saved.figures[key].draw().axes for key in ("network", "intervals"))
+
+    shutil.rmtree(folder)
+    monkeypatch.setenv("GEONB_REPLAY", "replay")
+    settings = {"network": "sample", "realisations": 3, "layers": 12}
+    again = geonb.run("ensemble", "line", exclude_steps=["qc", "report"], **settings)
+    assert again.decisions[0]["modifications"] == {"error_floor": 0.1}
+    assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
+
+
 def test_a_models_stored_reply_is_given_without_the_model():
     shutil.copytree(FROZEN / "v1/conversation", ".", dirs_exist_ok=True)
     geonb.AGENT_CONFIG.workspace = "workspace"

@@ -44,6 +44,8 @@ def samples():
     """By plot, the figures that the frozen runs hold."""
     found = {}
     for arrays in sorted(FROZEN.rglob("*.npz")):
+        if arrays.parent.name == "zoo":
+            continue
         for figure in figures_in(load_value(arrays.with_suffix(".json"))):
             found.setdefault(stored_name(figure.plot), []).append(figure)
     return found
