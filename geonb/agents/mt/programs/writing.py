@@ -12,6 +12,7 @@ from geonb.agents.inverting import variants
 from geonb.agents.mt.data_account import corrected_sites, edits_text, open_faults
 from geonb.agents.mt.inversion2d_proposal import Job
 from geonb.agents.mt.loading import notices, survey_of
+from geonb.agents.mt.neural2d.starting import Start
 from geonb.agents.mt.profile_settings import edits_to_fit, profile_for
 from geonb.agents.mt.programs.settings import SectionSettings, VolumeSettings
 from geonb.agents.mt.programs.written import Written, outcome
@@ -97,7 +98,7 @@ class ProfileInputAgent(InputAgent):
             strike=frame.strike,
             frame=f"{strike}{frame.note} y runs {across}, from the first station.",
             controls=controls,
-            doubts=list(Job(sites, edits, profile, mesh, shifted, None).doubts(settings)),
+            doubts=list(Job(sites, edits, profile, mesh, shifted, None, Start()).doubts(settings)),
             remarks=remarks,
         )
 
