@@ -38,7 +38,7 @@ class Triangulation:
         usual = np.quantile(gaps, 0.75, method="higher") if len(distinct) > 1 else 1.0
         tree = KDTree(self.points)
         pairs = tree.query_pairs(_SAME_PLACE * usual, output_type="ndarray")
-        links = csr_array((np.ones(len(pairs)), pairs.T), shape=(tree.n, tree.n))
+        links: Any = csr_array((np.ones(len(pairs)), pairs.T), shape=(tree.n, tree.n))
         return np.asarray(connected_components(links, directed=False)[1], dtype=np.intp)
 
     @cached_property
@@ -114,7 +114,7 @@ class Triangulation:
     def pairs(self) -> Indices:
         """(ties, 2): the stations that are tied. They join the whole survey."""
         sides, lengths = self._sides, _lengths(self.corners, self._sides)
-        links = csr_array((lengths, sides.T), shape=(len(self.corners),) * 2)
+        links: Any = csr_array((lengths, sides.T), shape=(len(self.corners),) * 2)
         needed = minimum_spanning_tree(links)[sides[:, 0], sides[:, 1]] > 0
         sides = sides[needed | (lengths <= _LONGEST * self.reach[sides].min(axis=1))]
         first = np.unique(self.place, return_index=True)[1]
