@@ -189,7 +189,6 @@ def test_a_joint_inversion_opens_and_its_approval_gives_the_same_numbers(monkeyp
 
 def test_a_users_network_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
     shutil.copytree(FROZEN / "v1/neural", ".", dirs_exist_ok=True)
-    shutil.copytree(FROZEN / "v1/line", "line")
     geonb.AGENT_CONFIG.workspace = "workspace"
     (folder,) = Path("workspace/runs").iterdir()
     saved = geonb.open_run(folder)
@@ -198,7 +197,7 @@ def test_a_users_network_opens_and_its_approval_gives_the_same_numbers(monkeypat
     shutil.rmtree(folder)
     monkeypatch.setenv("GEONB_REPLAY", "replay")
     settings = {"network": "sample", "realisations": 3, "layers": 12}
-    again = geonb.run("ensemble", "line", exclude_steps=["qc", "report"], **settings)
+    again = geonb.run("ensemble", "line", exclude_steps=["report"], **settings)
     assert again.decisions[0]["modifications"] == {"error_floor": 0.1}
     assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
 

@@ -36,7 +36,7 @@ def demo(folder: Path, tutorial: str) -> None:
         first_inversion = {
             "mt_1d": lambda: invert(examples.mt_profile(), dim=1),
             "mt_2d": lambda: invert(examples.mt_section(), dim=2),
-            "neural": lambda: run("ensemble", examples.mt_profile()),
+            "neural": lambda: run("ensemble", examples.mt_profile(stations=8)),
             "ert": lambda: invert(min(examples.ert_series().glob("hillside_*.ohm"))),
             "refraction": lambda: invert(examples.refraction_line(), interface_velocity=1200),
             "boreholes": lambda: invert(examples.borehole_site()),

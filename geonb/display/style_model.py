@@ -38,6 +38,7 @@ COLOUR_MAPS = {
     "skew": "RdBu_r",
     "entropy": "BuPu",
     "probability": "Blues",
+    "interval_width": "magma_r",
 }
 _OWN_SCALES = (
     "mt_phase",
@@ -45,6 +46,7 @@ _OWN_SCALES = (
     "skew",
     "entropy",
     "probability",
+    "interval_width",
 )  # their ends mean something
 _LOGARITHMIC = ("resistivity", "apparent_resistivity", "ray_density")
 _LENGTH_POWERS = {"velocity": 1, "thickness": 1, "depth": 1, "elevation": 1, "ray_density": -1}

@@ -17,7 +17,7 @@ SHELF = Path(__file__).parents[2] / "notebooks"
 STALE = "The tutorial's outputs are out of date. Run: python docs/make_tutorial.py"
 
 
-@pytest.fixture(params=["mt_1d", "mt_2d", "ert", "refraction", "boreholes"])
+@pytest.fixture(params=["mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes"])
 def name(request):
     return request.param
 
@@ -46,6 +46,9 @@ def cards(notebook):
             2,
             marks=pytest.mark.slow,
         ),
+        pytest.param(
+            "neural", ["--tutorial", "neural"], "8 of 8 stations fit", 4, marks=pytest.mark.slow
+        ),
         pytest.param("ert", ["--tutorial", "ert"], "Fitted 3 of 3", 4, marks=pytest.mark.slow),
         pytest.param(
             "refraction", ["--tutorial", "refraction"], "trigger shift", 2, marks=pytest.mark.slow
@@ -58,7 +61,7 @@ def cards(notebook):
 def test_the_demo_reports_the_numbers_that_are_stored(stored, name, options, verdict, count):
     command, env = [sys.executable, "-m", "geonb"], None
     # An install with nothing else on PATH, and without extras, such as the one that reads shots.
-    if (user := os.environ.get("USER_PYTHON")) and name != "refraction":
+    if (user := os.environ.get("USER_PYTHON")) and name not in ("refraction", "neural"):
         command, env = ["geonb"], os.environ | {"PATH": str(Path(user).parent)}
     done = subprocess.run([*command, "demo", *options], capture_output=True, text=True, env=env)
     assert done.returncode == 0, done.stderr

@@ -7,7 +7,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from geonb.display.axes import log_ticks, short_name
-from geonb.display.style import INK, LABELS, XY, figure_or_new
+from geonb.display.style import INK, LABELS, XY, colour_map, figure_or_new
 from geonb.earth.section import Section
 from geonb.earth.section_parts import SECTION_SIZE, label_line, name_stations
 from geonb.earth.section_plot import log_depth_axis, padded_range
@@ -71,7 +71,8 @@ def interval_widths(
     cells[:, ::2] = table
     top, bottom = intervals["depth"].min(), intervals["base"].max()
     edges = np.maximum(np.append(table.index, bottom), top)
-    mesh = ax.pcolormesh(sides, edges, cells, norm=LogNorm(*_WIDTHS), cmap="magma", rasterized=True)
+    colours = colour_map("interval_width")
+    mesh = ax.pcolormesh(sides, edges, cells, norm=LogNorm(*_WIDTHS), cmap=colours, rasterized=True)
     bar = figure.colorbar(mesh, ax=ax, extend="both", pad=0.015, aspect=28)
     log_ticks(bar.ax.yaxis)
     bar.set_label("High end over low end")

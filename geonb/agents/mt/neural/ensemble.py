@@ -89,11 +89,13 @@ class EnsembleAgent(AIInversionAgent):
             f"{result.summary}"
         )
         inside = f"the model lies within {percent(ensemble.share_inside)} of them"
-        result.key_numbers.insert(2, KeyNumber(INTERVALS, f"×{factor}", f"median span; {inside}"))
+        # A card has room for five, and the summary gives the first: the data kept.
+        result.key_numbers[0] = KeyNumber(INTERVALS, f"×{factor}", f"median span; {inside}")
         result.warnings.append(
             Notice(calibration_text(calibration), "Read the intervals as the least uncertainty")
         )
-        result.figures = _figures(ensemble, result) | result.figures
+        lead = {} if result["model"].is_sounding else {"section": result.figures["section"]}
+        result.figures = lead | _figures(ensemble, result) | result.figures
         return result
 
 
@@ -102,7 +104,8 @@ def calibration_of(card: Card) -> pd.DataFrame:
 
 
 def calibration_text(calibration: pd.DataFrame) -> str:
-    held = "; ".join(f"{percent(r.coverage)} for {r.test!s}" for r in calibration.itertuples())  # type: ignore[arg-type]
+    tests = calibration.to_dict("records")
+    held = "; ".join(f"{percent(r['coverage'])} for {r['test']}" for r in tests if "coverage" in r)
     return (
         "Calibration does not carry over to earths unlike the training's, nor to static shift or "
         "2D and 3D structure."

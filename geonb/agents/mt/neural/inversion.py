@@ -96,7 +96,9 @@ def _out_of_range(starts: NeuralStarts, settings: Any) -> list[Notice]:
 def _add_comparison(result: AgentResult, own: Inversion1D) -> None:
     table: pd.DataFrame = result["stations"]
     table.insert(list(table).index("rms"), "network_rms", own.stations["rms"])
-    result.summary += f" Before refinement, the network's own RMS was {own.rms:.2f}."
+    result.summary += f" Before refinement, the network's own RMS was {own.rms:.2f}"
+    gave_up_fit = own.rms + 0.05 < result["rms"]
+    result.summary += "; the solver trades fit for a smoother model." if gave_up_fit else "."
     worst = f"before refinement; worst station {own.stations['rms'].max():.2f}"
     result.key_numbers.append(KeyNumber("Network's RMS", f"{own.rms:.2f}", worst))
     comparison = ResultFigure(
