@@ -1,7 +1,7 @@
 """Does the network's section save the 2D inversion time over a half-space?
 
 Both starts get the same data, mesh and default settings, on one thread. Times are processor
-times, and include the network's own. "To equal RMS" ends at the first model that fits as well as
+times, and include the network and its forward check. "To equal RMS" ends at the first model that fits as well as
 the worse of the two results, or reaches the target; "In all" includes smoothing and appraisal.
 The error is the RMS of log10 resistivity below the stations, at the depths that the data reach.
 
@@ -62,10 +62,9 @@ def profile_of(sites: Sites, proposed: Edits | None = None, **given: object) -> 
 
 def field_line(folder: Path, full: bool) -> Profile:
     sites = read_sites(folder)
-    proposed = DataQCAgent().execute({"sites": sites})["edits"]
     every = 1 if full else -(-sites[0].period.size // PERIODS)
-    thinned = tuple(site.at(np.arange(site.period.size) % every == 0) for site in sites)
-    return profile_of(Sites(thinned), proposed)
+    sites = Sites(tuple(site.at(np.arange(site.period.size) % every == 0) for site in sites))
+    return profile_of(sites, DataQCAgent().execute({"sites": sites})["edits"])
 
 
 def noisy_line(sites: list, seed: int) -> Profile:
@@ -119,6 +118,7 @@ def main() -> None:
         for name in (("pb_line", "willy_L18PLT") if folder else ())
     ]
     lines += [] if full else synthetic_lines()
+    invert_profile(lines[-1][1], automatic_mesh(lines[-1][1]), max_iterations=1)  # loads modules
     print("Each cell gives the half-space start, then the neural one.\n")
     print(
         "| Line | First RMS | Final RMS | Iterations | To equal RMS (s) | In all (s) | Roughness "

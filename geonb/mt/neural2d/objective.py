@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from geonb.mt.neural2d.samples import Samples
-from geonb.mt.neural2d.windows import LEVELS, mirrored
+from geonb.mt.neural2d.windows import LEVELS, mirrored, nearest_sensed
 from geonb.neural.fitting import load_torch
 
 BATCH = 256
@@ -20,10 +20,7 @@ def batch_of(samples: Samples, rng: np.random.Generator) -> dict[str, Any]:
     rows = rng.integers(len(samples.inputs), size=BATCH)
     batch = {name: values[rows] for name, values in vars(samples).items()}
     batch["inputs"][::2] = mirrored(batch["inputs"][::2])
-    sensed = batch["sensed"]
-    first, last = sensed.argmax(axis=1), LEVELS.size - 1 - sensed[:, ::-1].argmax(axis=1)
-    held = np.clip(np.arange(LEVELS.size), first[:, None], last[:, None])
-    return batch | {"held": held, "thickness": _THICKNESS}
+    return batch | {"held": nearest_sensed(batch["sensed"]), "thickness": _THICKNESS}
 
 
 def loss(outputs: Any, batch: Mapping[str, Any]) -> Any:

@@ -3,12 +3,13 @@
 import numpy as np
 
 from geonb.earth.mesh import Mesh
+from geonb.mt.neural.inference import Prediction
 from geonb.mt.neural2d.curves import Curves
-from geonb.mt.neural2d.windows import mirrored, windows
+from geonb.mt.neural2d.windows import mirrored, nearest_sensed, windows
 from geonb.mt.sites import Floats
 from geonb.neural.cards import Model
 
-_BLUR = 0.3  # sideways, as a share of depth
+_BLUR = 0.15  # sideways, as a share of depth
 
 
 def network_section(model: Model, curves: Curves, mesh: Mesh) -> Floats:
@@ -19,13 +20,12 @@ def network_section(model: Model, curves: Curves, mesh: Mesh) -> Floats:
         Curves(position, curves.period, curves.values[has_data], curves.weight[has_data])
     )
     both_ways = [model.network(inputs) for inputs in (seen.inputs, mirrored(seen.inputs))]
-    columns = [
-        np.interp(np.log(mesh.depth), np.log(seen.depth[sensed]), column[sensed])
-        for column, sensed in zip(
-            seen.baseline + np.mean(both_ways, axis=(0, 1)), seen.sensed, strict=True
-        )
-    ]
-    return joined(np.array(columns), position, mesh, _BLUR)
+    log_rho = np.take_along_axis(
+        seen.baseline + np.mean(both_ways, axis=(0, 1)), nearest_sensed(seen.sensed), axis=1
+    )
+    interfaces = np.tile(np.sqrt(seen.depth[:-1] * seen.depth[1:]), (position.size, 1))
+    columns = Prediction(log_rho, interfaces, np.nan * position).on(mesh.depths[1:-1])
+    return joined(np.log10(columns), position, mesh, _BLUR)
 
 
 def joined(columns: Floats, position: Floats, mesh: Mesh, blur: float = 0.0) -> Floats:

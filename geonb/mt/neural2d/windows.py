@@ -8,6 +8,7 @@ Changing anything here needs a new `LAYOUT`, and every network trained again.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from geonb.earth.mesh import usual_spacing
 from geonb.mt.neural2d.curves import Curves, bostick_depth
@@ -20,7 +21,8 @@ _REACHES = np.array([1.0, 2.0, 4.0, 10.0, 24.0])  # spacings; a group each side 
 _GROUPS = 2 * _REACHES.size - 1  # with the station itself in the middle
 _PER_GROUP = 4 * NODES.size + 3
 INPUTS = _GROUPS * _PER_GROUP + 5 * NODES.size
-_STEP, _BLUR, _NEAR = 0.2, 0.13, 0.25  # decades of period
+# Decades of period. They are not round, so that with round periods no rounding error breaks a tie.
+_STEP, _BLUR, _NEAR = 0.2001, 0.13, 0.2501
 _ABOVE, _BELOW = 0.4, 0.3  # decades beyond the data's own depths that they say something of
 _UNITS = np.array([0.25, 10.0])[:, None]  # of log10 resistivity, and of phase
 _WILDEST = 6.0  # in those units
@@ -86,6 +88,12 @@ def mirrored(inputs: Floats) -> Floats:
     """The inputs of the same stations, with the line seen from its other side."""
     groups = inputs[:, : _GROUPS * _PER_GROUP].reshape(-1, _GROUPS, _PER_GROUP)[:, ::-1]
     return np.hstack([groups.reshape(len(inputs), -1), inputs[:, _GROUPS * _PER_GROUP :]])
+
+
+def nearest_sensed(sensed: Floats) -> NDArray[np.intp]:
+    """For each level of each station, the nearest that its data reach."""
+    first, last = sensed.argmax(axis=1), LEVELS.size - 1 - sensed[:, ::-1].argmax(axis=1)
+    return np.asarray(np.clip(np.arange(LEVELS.size), first[:, None], last[:, None]))
 
 
 def _on_grid(curves: Curves) -> tuple[Floats, Floats, Floats]:
