@@ -62,7 +62,7 @@ def _separations(sites: Sequence[Site], soundings: pd.DataFrame) -> Floats:
     points, known = np.full(len(every), complex(np.nan)), np.isfinite(every).all(axis=1)
     if known.any():
         points[known] = north_east(every[known, 0], every[known, 1], tuple(every[known][0]))
-    return np.abs(points[: len(sites), None] - points[len(sites) :])
+    return np.asarray(np.abs(points[: len(sites), None] - points[len(sites) :]))
 
 
 def _pairs(

@@ -75,7 +75,8 @@ def joint_problem(parts: Sequence[Problem]) -> Problem:
     shifted = (np.arange(data.size) < parts[0].data.size // 2) / np.log(10)
 
     def response(model: Floats) -> Floats:
-        return np.concatenate([part.response(model[:-1]) for part in parts]) + model[-1] * shifted
+        level = np.concatenate([part.response(model[:-1]) for part in parts])
+        return np.asarray(level + model[-1] * shifted)
 
     def jacobian(model: Floats) -> Floats:
         return np.column_stack([np.vstack([part.jacobian(model[:-1]) for part in parts]), shifted])

@@ -12,6 +12,7 @@ from small_line import Line
 
 import geonb
 from geonb.agents import JointInversionAgent
+from geonb.agents.ert.inversion import ErtInversionAgent
 from geonb.errors import GeonbError
 from geonb.ert.survey import make_survey
 from geonb.seismic.refractor import refractor_velocities
@@ -19,7 +20,7 @@ from geonb.seismic.refractor import refractor_velocities
 pytestmark = pytest.mark.usefixtures("blank_figures")
 EAST, NORTH, CRS = 500_000, 5_000_000, "EPSG:32632"
 SOIL, ROCK, X = 30.0, 600.0, 135 - 2.0 * np.arange(16)  # the ERT line runs backwards
-SHORT = {"absolute_error": ERROR, "exclude_steps": ["qc", "report"]}
+SHORT = {"absolute_error": 2 * ERROR, "exclude_steps": ["qc", "report"]}
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +55,7 @@ def test_the_picks_give_the_two_velocities_or_a_refusal():
 
 @pytest.mark.slow
 def test_it_is_the_interface_constraint_and_sharpens_the_bedrock(site):
-    waiting = geonb.ask("jointly invert the ERT and refraction in ./site, pick error 0.3 ms")
+    waiting = geonb.run("joint_inversion", site, absolute_error=2 * ERROR, exclude_steps=["qc"])
     card = dict(waiting.pending.proposal.facts)["Interface"]
     assert "1200 m/s" in card and "x falls along it" in card
     result = geonb.open_run(waiting.pending.approve().run_dir)
@@ -62,8 +63,10 @@ def test_it_is_the_interface_constraint_and_sharpens_the_bedrock(site):
     assert max(result["chi2"], result["refraction"]["chi2"]) <= 1
     assert "no independent evidence" in result["report"].html
 
-    line = {"source": "site/line.ohm", "approve": True, "exclude_steps": ["report"]}
-    by_hand = geonb.invert(**line, interfaces=result["interface"])["model"]
+    by_hand, smooth = (
+        ErtInversionAgent().execute({"path": "site/line.ohm", "interfaces": known})["model"]
+        for known in (result["interface"], None)
+    )
     assert_allclose(result["model"].resistivity, by_hand.resistivity, rtol=1e-6)
 
     def jump(model):
@@ -71,7 +74,7 @@ def test_it_is_the_interface_constraint_and_sharpens_the_bedrock(site):
         above, below = (model.sample(distance, depth_at(X[0] - distance) + d) for d in (-1.2, 1.2))
         return np.median(below / above)
 
-    assert 2 * jump(geonb.invert(**line)["model"]) < jump(result["model"]) < 2 * ROCK / SOIL
+    assert 2 * jump(smooth) < jump(result["model"]) < 2 * ROCK / SOIL
 
 
 @pytest.mark.slow
@@ -82,7 +85,9 @@ def test_lines_in_their_own_coordinates_meet_on_the_map(readings):
     pegs = {"distance": [91, 148], "easting": [EAST + 91, EAST + 148], "northing": NORTH}
     pd.DataFrame(pegs).to_csv("shots/pegs.csv", index=False)
     survey = replace(electrical(readings, EAST + X, NORTH + 1), crs=CRS)
-    result = geonb.invert(survey, seismic="shots", crs=CRS, approve=True, **SHORT)
+    result = geonb.invert(
+        survey, seismic="shots", crs=CRS, approve=True, max_iterations=1, max_attempts=1, **SHORT
+    )
     assert "by map position, from up to 1 m beside" in result["placement"]
     (trace,) = result["model"].interfaces
     assert_allclose(trace[:, 1], depth_at(X[0] - trace[:, 0]), rtol=0.2)

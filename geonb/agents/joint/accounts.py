@@ -23,8 +23,13 @@ _TABLES = {
     "comparison": say.COMPARISON,
     "shifts": Sheet(
         "Static shifts",
-        {"station": "Station", "component": "Component", "factor": Column("Factor", digits=3)}
-        | {"error": share("Standard error"), "source": "From"},
+        {
+            "station": "Station",
+            "component": "Component",
+            "factor": Column("Factor", digits=3),
+            "error": share("Standard error"),
+            "source": "From",
+        },
         "A factor is measured over true apparent resistivity.",
     ),
     "stations": Sheet(
@@ -41,8 +46,13 @@ _TABLES = {
     ),
     "pairs": Sheet(
         "Stations and their soundings",
-        {"station": "Station", "method": _METHOD, "sounding": "Sounding", "paired_by": "Paired by"}
-        | {"separation": Column("Separation (m)", decimals=0)},
+        {
+            "station": "Station",
+            "method": _METHOD,
+            "sounding": "Sounding",
+            "paired_by": "Paired by",
+            "separation": Column("Separation (m)", decimals=0),
+        },
         part="data",
     ),
     "edits": EDITS,

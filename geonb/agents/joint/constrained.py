@@ -41,7 +41,7 @@ _OF_REFRACTION: dict[str, Any] = {
 
 
 class _ErtPart(ErtInversionSettings):
-    engine: ClassVar[str] = "geonb"  # type: ignore[assignment,misc]
+    engine: ClassVar[str] = "geonb"  # type: ignore[misc]
     interfaces: ClassVar[None] = None  # type: ignore[misc]
 
 

@@ -43,11 +43,14 @@ class _Line(GridSettings):
     )
 
 
+SeismicLineSettings = create_model("SeismicLineSettings", __base__=_Line, **_OF_THE_FILES)
+
+
 class SeismicLineAgent(DeclaredAgent):
     """Reads the setting `seismic`. Gives `times`, and QC's proposals as `pick_edits`."""
 
     interpreted = False
-    settings = create_model("SeismicLineSettings", __base__=_Line, **_OF_THE_FILES)
+    settings = SeismicLineSettings
 
     def run(self, inputs: dict[str, Any], settings: Any) -> AgentResult:
         if not settings.seismic:

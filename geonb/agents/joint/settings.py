@@ -155,6 +155,6 @@ class JointSettings(GridSettings, InversionControls, FitSettings):
     )
 
     # The shift is what is solved for, so these are no settings here.
-    static_shift: ClassVar[str] = "none"  # type: ignore[assignment,misc]
+    static_shift: ClassVar[str] = "none"  # type: ignore[misc]
     shift_factors: ClassVar[None] = None  # type: ignore[misc]
     start_model: ClassVar[None] = None  # type: ignore[misc]

@@ -65,7 +65,7 @@ _NAMES = {
     "spacing": "a spacing aspacing spacinga electrodespacing wennerspacing",
 }
 _NAMES["voltage"] += " " + " ".join(unit for unit in VOLTAGES if len(unit) > 3 and "m2" in unit)
-_KNOWN = Vocabulary(
+_KNOWN: Vocabulary = Vocabulary(
     frozenset({*SECONDS, *LENGTHS, *AREAS, *AMPERES, *OHM_METRES, *VOLTAGES})
     | {"ohm", "ohms", "hz", "%", "deg", "°"},
     # "rho_a" and "V/A" are no name with a unit.
@@ -108,7 +108,7 @@ def _fits(headings: Headings) -> bool:
 
 def find_columns(file: FieldFile) -> "Columns | None":
     sheet = find_sheet(file, _fits, _KNOWN, _MOST_PREAMBLE)
-    return sheet and Columns(sheet)
+    return Columns(sheet) if sheet else None
 
 
 @dataclass(frozen=True)

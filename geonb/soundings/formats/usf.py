@@ -154,7 +154,7 @@ def _stacked(group: list[_Sweep], name: str, stated: Stated) -> pd.DataFrame:
     table = pd.DataFrame({"sounding": name, "line": lines, "reason": ""} | _position(first))
     is_top = np.abs(mean) == np.fmax.reduce(np.abs(mean))
     table.loc[is_top & (is_top.sum() > 1), "reason"] = "saturated"
-    table.loc[~is_on.any(axis=0), "reason"] = "switched off in the file"
+    table.loc[np.asarray(~is_on.any(axis=0)), "reason"] = "switched off in the file"
     currents = [current for sweep in group for current in sweep.numbers("CURRENT")]
     array = keys.get("ARRAY", "").upper().replace("FIXED", "CENTRAL")  # with the coil at the centre
     return Decays(
