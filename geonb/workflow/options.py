@@ -98,7 +98,9 @@ def job_options() -> list[click.Parameter]:
     return [
         click.Option(["--output-dir"], metavar="DIR", help="Also copy the products here."),
         click.Option(["--dry-run"], is_flag=True, help="Show the steps, and run nothing."),
-        click.Option(["--approve"], is_flag=True, help="Approve the inversion or training in advance."),
+        click.Option(
+            ["--approve"], is_flag=True, help="Approve the inversion or training in advance."
+        ),
         click.Option(["--exclude-steps"], metavar="A,B", help="Skip these steps: qc, report."),
     ]
 

@@ -126,6 +126,16 @@ def test_no_interval_is_given_where_no_layered_earth_fits(sites):
     assert none.summary.startswith("No station has intervals") and "intervals" not in none.figures
 
 
+def test_a_large_survey_draws_only_its_worst_stations_and_says_so(sites):
+    many = [replace(sites[0], name=f"S{k}", z=(1 + k / 99) * sites[0].z) for k in range(250)]
+    many[249] = with_phases_turned(many[249], 20)
+    result = AIInversionAgent().execute({"sites": Sites(many), "refine": False})
+    pages = [figure for key, figure in result.figures.items() if key.startswith("fit")]
+    drawn = [name for page in pages for name in page.inputs["stations"]["station"]]
+    assert len(result["stations"]) == 250 and len(drawn) == 240 and "S249" in drawn
+    assert "240 worst fitted of 250" in pages[0].caption
+
+
 @pytest.mark.parametrize(
     ("request_text", "settings"),
     [

@@ -59,6 +59,8 @@ def said(question, result):
         ("what does RMS mean?", "manual"),
         ("what is static shift?", "manual"),
         ("how do I invert a/b in 2D?", "manual"),
+        ("list the pretrained models", "manual"),
+        ("give me an inversion with a network from the zoo", ""),
         ("what about 2D?", ""),
         ("can you redo it with a 10% floor?", ""),
         ("is the ground 2D?", ""),

@@ -46,6 +46,10 @@ _DEFINES = (
     "|what (?:is|are) (?!(?:the|this|that|these|those|it|its|my|our|in|inside|on|at|there|wrong"
     "|all|each|left|under|below|beneath|<path>|<quoted>)(?!\\S))\\S+"
 )
+_OF_THE_ZOO = (
+    f"(?:{_WANTS_TO_KNOW}|what|which)(?: (?!invert|inversion)\\w+){{0,5}}"
+    " (?:zoo|pre ?trained (?:models|networks))(?!.* (?:invert|inversion))"
+)
 # These ask for work, however they are punctuated.
 _ORDERS = (
     "(?:what|how) (?:about|if)|why (?:not|dont)|(?:can|could|would|will) (?:you|we|u)"
@@ -95,6 +99,8 @@ def topics_of(
         is_of_it = subject is not None and (topics[0] != OTHER or first.find("here|this|there"))
         if not (is_advice and (has_own_data or is_of_it)):
             return (MANUAL,)
+    if first.after(start, _OF_THE_ZOO) and not (has_data or job.data_path):
+        return (MANUAL,)
     is_of_run = subject is not None and (
         topics[0] == PLACE or first.find("here|this|it|my|our|now|next")
     )

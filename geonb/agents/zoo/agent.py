@@ -164,7 +164,10 @@ def _verify(name: str | None) -> AgentResult:
             remedy = "Install geonb again" if path.parent == zoo.PACKAGED else error.remedy
             faults.append(Notice(error.problem, remedy))
         rows.append(row)
-    data, checked = {"details": _Holdings(rows), "zoo": pd.DataFrame(rows)}, count(len(rows), "model")
+    data, checked = (
+        {"details": _Holdings(rows), "zoo": pd.DataFrame(rows)},
+        count(len(rows), "model"),
+    )
     if not faults:
         return AgentResult("success", f"Checked {checked}: the weights match their cards.", data)
     bad = listing([str(row["name"]) for row in rows if not row["whole"]])

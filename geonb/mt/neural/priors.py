@@ -11,6 +11,7 @@ from geonb.mt.sites import MU_0, Complex, Floats
 
 _MOST_LAYERS = 12
 _SMOOTH_PER_DECADE = 7  # of period; not the network's own layers
+_ROUGH_PER_DECADE = 4
 _OVERREACH = 1.0  # decades of period beyond the band in which structure still lies
 
 
@@ -95,6 +96,12 @@ def _basin(rng: np.random.Generator, count: int, periods: Span, limits: Span) ->
     return Earths(np.where(tops < floor, above, below), interfaces)
 
 
+def _rough(rng: np.random.Generator, count: int, periods: Span, limits: Span) -> Earths:
+    layers = round(_ROUGH_PER_DECADE * (periods[1] - periods[0]))
+    log_rho = rng.uniform(*limits, (count, 1)) + rng.normal(size=(count, layers + 1))
+    return Earths(_folded(log_rho, limits), np.sort(rng.uniform(*periods, (count, layers))))
+
+
 PRIORS = {
     "layered": Prior(
         "2 to 12 sharp layers, with steps of about a decade", (0.1, 1e5), _layered, "smooth"
@@ -111,4 +118,6 @@ PRIORS = {
         _basin,
         "smooth",
     ),
+    # Only for tests: MT cannot resolve these layers, so they show how intervals fail.
+    "rough": Prior("many thin, unrelated layers", (0.1, 1e5), _rough, "smooth"),
 }

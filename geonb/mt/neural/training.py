@@ -65,7 +65,7 @@ class Recipe(BaseModel):
     @property
     def seconds(self) -> float:
         """Rough time on one core."""
-        return 3 + self.steps * (0.006 + 0.003 * self.members + 2e-8 * self.shape.size)
+        return 5 + self.steps * (0.014 + 0.007 * self.members + 4e-8 * self.shape.size)
 
 
 def train_layered(
@@ -116,8 +116,9 @@ def tested(model: Model, recipe: Recipe, count: int) -> Model:
     tests = {
         f"{own} earths, {TEST_NOISE:.0%} noise": (own, TEST_NOISE),
         f"{own} earths, field noise": (own, None),
-        f"{other} earths, never trained on, {TEST_NOISE:.0%} noise": (other, TEST_NOISE),
     }
+    for unseen in (other, "rough"):
+        tests[f"{unseen} earths, never trained on, {TEST_NOISE:.0%} noise"] = unseen, TEST_NOISE
     errors = {
         name: measures(model, trial(rng, count, prior, recipe.band, noise))
         for name, (prior, noise) in tests.items()

@@ -41,6 +41,10 @@ class Quasi3DModel(Volume):
     fading: ClassVar[str] = "Faded below the depth of investigation and in gaps"
     caveat: ClassVar[str] = "Quasi-3D: 1D physics at each station, interpolated between them"
 
+    def replay_numbers(self) -> dict[str, Any]:
+        """The cells follow from the columns, so the mean at each depth is enough for a notebook."""
+        return {"layers": self.layers, "means": np.nan_to_num(self.resistivity).mean(axis=(1, 2))}
+
     def place(self, **where: Any) -> tuple[Any, Any]:
         """x and y in m of a `station`, `latitude` and `longitude`, or `easting` and `northing`."""
         tie, names = self.tie, sorted(where)

@@ -76,10 +76,11 @@ def test_on_unseen_earths_of_its_prior_a_network_fits_and_its_intervals_hold(car
 
 def test_intervals_widen_with_noise_and_in_a_resistor():
     curves = Curves.of([sounding(noise=0.02), sounding(noise=0.15)])
-    low, median, high = intervals(model_named(BROADBAND), curves, np.array([1100.0, 6000.0]))
+    low, median, high = intervals(model_named(BROADBAND), curves, np.geomspace(100, 30e3, 26))
     assert (low < median).all() and (median < high).all()
     width = high - low
-    assert width[1, 0] > 1.3 * width[0, 0] and width[0, 1] > 2 * width[0, 0]
+    assert width[1].mean() > width[0].mean() and width[1, 0] > 2 * width[0, 0]
+    assert width[0, 16] > 2 * width[0, 9]  # at 3.8 km, below the conductor, and at 780 m, in it
 
 
 def test_a_station_does_not_depend_on_the_others_or_on_rejected_data():
