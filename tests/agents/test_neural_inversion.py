@@ -37,7 +37,7 @@ def test_it_waits_and_then_shows_the_networks_misfit_beside_the_refined(line):
     assert f"own RMS was {result['network_rms']:.2f}" in result.summary
     assert {"network", "network_fit"} <= result.figures.keys()
     first = result["history"].query("iteration == 0")["rms"]
-    classical = Inv1DAgent().execute({"path": line})
+    classical = Inv1DAgent().execute({"path": line, "start": "half-space"})
     assert first.max() < 1.5 < 3 < classical["history"].query("iteration == 0")["rms"].min()
     seen = classical["model"].investigated
     ratio = result["model"].resistivity[seen] / classical["model"].resistivity[seen]
@@ -100,6 +100,17 @@ def test_the_classical_inversion_can_start_from_a_network(sites):
     result = Inv1DAgent().execute({"sites": sites, "start": "neural"})
     assert result["history"].query("iteration == 0")["rms"].max() < 1.5
     assert f"network, at RMS {result['network_rms']:.2f}" in result.summary
+
+
+@pytest.mark.parametrize("steering", [{}, {"max_iterations": 2}, {"smoothing": 5}])
+def test_the_default_start_is_neural_unless_the_solver_is_steered(sites, steering):
+    result = Inv1DAgent().execute({"sites": sites[:1]} | steering)
+    assert ("network" in result) == (result["history"]["rms"].iloc[0] < 1.5) == (not steering)
+
+
+def test_by_default_data_outside_every_network_start_from_a_half_space_unremarked(sites):
+    result = Inv1DAgent().execute({"sites": Sites([replace(sites[0], z=1e4 * sites[0].z)])})
+    assert "network" not in result and "network" not in " ".join(result.warnings)
 
 
 def test_the_intervals_hold_a_known_earth_and_warn_of_their_limits():

@@ -117,12 +117,13 @@ def invert_1d(step: AgentResult, settings: Json) -> Account:
         tables=_TABLES,
         outcome=say.range_text(model.resistivity[is_sensed], "resistivity", "Ω·m"),
         method=[
+            *([layers_network_text(step)] if "network" in step else []),
             "Each station's apparent resistivity and phase were inverted alone for a layered "
             f"earth, by Occam's inversion ({cite.OCCAM.short}). It minimises the error-weighted "
             "misfit plus a smoothing weight times the roughness of log resistivity. "
             f"{say.weight_text(settings)} The response was computed {response}."
             + " The models are drawn side by side, and are not a 2D model."
-            * (len(stations) > 1)
+            * (len(stations) > 1),
         ],
         values=[
             *error_facts(step),
@@ -217,6 +218,14 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             say.NO_INTERVAL,
             PETROPHYSICS,
         ],
+    )
+
+
+def layers_network_text(step: AgentResult) -> str:
+    return (
+        f"The neural network {step['network']}, trained on the responses of synthetic layered "
+        "earths, predicted a model at each station within its range. Its response was computed by "
+        f"recursion ({cite.WAIT.short}), and misses the data by RMS {step['network_rms']:.2f}."
     )
 
 

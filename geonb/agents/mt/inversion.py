@@ -24,6 +24,7 @@ from geonb.agents.mt.neural.settings import (
 from geonb.agents.mt.neural.telling import network_fact, range_warnings
 from geonb.agents.mt.profile_settings import FitSettings, edits_to_fit
 from geonb.compute.backends import ensemble_executor
+from geonb.display.words import listing
 from geonb.earth.edits import Edits, read_edits
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
@@ -39,7 +40,7 @@ from geonb.mt.invert1d import (
 )
 from geonb.mt.invert1d.grid import MOST_LAYERS
 from geonb.mt.neural.starting import NeuralStarts, neural_starts
-from geonb.mt.sites import Sites
+from geonb.mt.sites import Floats, Sites
 from geonb.workflow.agent import Proposal
 from geonb.workflow.declaration import setting
 from geonb.workflow.progress import report_progress
@@ -99,8 +100,9 @@ class Inv1DAgent(MTInversionAgent):
             "depths": depths.tolist(),
             "components": {each.station: each.component for each in job.soundings},
         }
+        starts = self.network_for(job, depths, settings)
         headline, facts, assumptions, warnings = proposal_text(
-            job, depths, settings, proposed, self.starts_neural(settings)
+            job, depths, settings, proposed, bool(starts) and settings.starts_neural(True)
         )
         proposal = Proposal(
             headline,
@@ -112,26 +114,30 @@ class Inv1DAgent(MTInversionAgent):
             choices=self.choices(sites, proposed),
             seconds=estimate_seconds(job.soundings, depths),
         )
-        if not self.uses_network(settings):
+        if starts is None:
             return proposal
-        starts = neural_starts(job.soundings, depths, settings.network)
         terms, facts = (
             terms | network_terms(starts.model),
             [*facts, network_fact(starts.model.card)],
         )
         return self.with_network(replace(proposal, terms=terms, facts=facts), job, starts, settings)
 
-    def uses_network(self, settings: Any) -> bool:
-        return self.starts_neural(settings)
-
-    def starts_neural(self, settings: Any) -> bool:
-        return bool(settings.starts_neural(faster=False))
+    def network_for(self, job: Job, depths: Floats, settings: Any) -> NeuralStarts | None:
+        # Only a solver that is free to seek the smoothest model is sure to forget its start.
+        is_usual = not (settings.steers_solver or settings.transmitter)
+        if not settings.starts_neural(is_usual) or not any(s.invertible for s in job.soundings):
+            return None
+        starts = neural_starts(job.soundings, depths, settings.network)
+        return starts if starts.accepted.any() or settings.asks_for_network else None
 
     def with_network(
         self, proposal: Proposal, job: Job, starts: NeuralStarts, settings: Any
     ) -> Proposal:
-        warnings = range_warnings(starts, "The solver starts from a half-space there")
-        return replace(proposal, warnings=[*proposal.warnings, *warnings])
+        if settings.asks_for_network:
+            warnings = range_warnings(starts, "The solver starts from a half-space there")
+            return replace(proposal, warnings=[*proposal.warnings, *warnings])
+        told = f"The network refuses {listing(list(starts.refused), 4)}: a half-space starts there."
+        return replace(proposal, facts=proposal.facts + [("Start", told)] * bool(starts.refused))
 
     def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:
         return network_holds(terms) and super().terms_hold(terms, inputs)
@@ -149,7 +155,8 @@ class Inv1DAgent(MTInversionAgent):
         result = outcome(job, self.solved(job, starts, settings, terms), settings)
         if starts and starts.accepted.any():
             result.data |= {"network": starts.model.card.name, "network_rms": starts.rms}
-            result.summary += f" The solver started from a network, at RMS {starts.rms:.2f}."
+            told = f" The solver started from a network, at RMS {starts.rms:.2f}."
+            result.summary += told * settings.asks_for_network
         return result
 
     def solved(
@@ -165,7 +172,7 @@ class Inv1DAgent(MTInversionAgent):
                 smoothing=settings.smoothing,
                 start_resistivity=settings.start_resistivity,
                 start_model=settings.start_model,
-                starts=starts.resistivity if starts and self.starts_neural(settings) else None,
+                starts=starts.resistivity if starts and settings.starts_neural(True) else None,
                 bounds=settings.bounds,
                 executor=executor,
                 progress=lambda done, total: report_progress(

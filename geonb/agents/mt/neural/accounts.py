@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from geonb.agents import accounting as say
 from geonb.agents import bibliography as cite
-from geonb.agents.mt.accounts import invert_1d
+from geonb.agents.mt.accounts import invert_1d, layers_network_text
 from geonb.agents.mt.neural.ensemble import INTERVALS, calibration_text
 from geonb.display.words import count, number
 from geonb.files.documents import Json
@@ -27,13 +27,8 @@ _SOLVED = ("Smoothing weight", "Iterations", "Resolution")
 
 def ai_inversion(step: AgentResult, settings: Json) -> Account:
     account = invert_1d(step, settings)
-    network = (
-        f"The neural network {step['network']}, trained on the responses of synthetic layered "
-        "earths, predicted each station's model. The response of that model was then computed by "
-        f"recursion ({cite.WAIT.short}), and misses the data by RMS {step['network_rms']:.2f}."
-    )
     if settings.get("refine", True):
-        return replace(account, title="Neural 1D inversion", method=[network, *account.method])
+        return replace(account, title="Neural 1D inversion")
     unrefined = "The models are a network's predictions, which no solver has refined."
     prior = (
         say.NON_UNIQUENESS,
@@ -44,7 +39,7 @@ def ai_inversion(step: AgentResult, settings: Json) -> Account:
         account,
         title="Neural 1D prediction",
         caution=unrefined,
-        method=[f"{network} {unrefined}"],
+        method=[f"{layers_network_text(step)} {unrefined}"],
         values=[fact for fact in account.values if fact[0] not in _SOLVED],
         sources=[cite.WAIT, cite.CHRISTIANSEN],
         measured=[fact for fact in account.measured if fact[0] not in _SOLVED],

@@ -14,9 +14,10 @@ from geonb.display.words import count
 from geonb.files.documents import Json
 from geonb.mt.invert1d import Inversion1D
 from geonb.mt.neural.checking import checked_models, estimate_checking
-from geonb.mt.neural.starting import NeuralStarts
+from geonb.mt.neural.starting import NeuralStarts, neural_starts
 from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE
 from geonb.mt.plots.network import network_and_refined
+from geonb.mt.sites import Floats
 from geonb.workflow.agent import Proposal
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.progress import report_progress
@@ -35,12 +36,8 @@ class AIInversionAgent(Inv1DAgent):
 
     settings: Any = AIInversionSettings
 
-    def uses_network(self, settings: Any) -> bool:
-        return True
-
-    def starts_neural(self, settings: Any) -> bool:
-        # The network has been run in any case, and its model saves the solver iterations.
-        return bool(settings.starts_neural(faster=True))
+    def network_for(self, job: Job, depths: Floats, settings: Any) -> NeuralStarts:
+        return neural_starts(job.soundings, depths, settings.network)
 
     def with_network(
         self, proposal: Proposal, job: Job, starts: NeuralStarts, settings: Any

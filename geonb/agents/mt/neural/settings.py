@@ -40,6 +40,14 @@ class StartSettings(Settings):
         fields = type(self).model_fields
         return [n for n in names if n in fields and getattr(self, n) != fields[n].default]
 
+    @property
+    def asks_for_network(self) -> bool:
+        return self.start == "neural" or self.network is not None
+
+    @property
+    def steers_solver(self) -> bool:
+        return bool(self._given(_OF_THE_SOLVER))
+
     def starts_neural(self, faster: bool) -> bool:
         """Whether the solver starts from the network. `faster` says whether that saves time."""
         if self.start != "auto":
