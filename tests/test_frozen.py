@@ -98,6 +98,14 @@ def test_a_compared_2d_run_opens_and_its_approval_gives_the_same_numbers(monkeyp
     assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
 
 
+def test_the_2d_network_still_gives_its_section():
+    saved = load_value(FROZEN / "v1/neural_2d/values.json")
+    settings = {"network": "mt2d-profile", "refine": False, "cell_size": 400}
+    again = geonb.agents.Inv2DAgent().execute({"path": FROZEN / "v1/mt_2d/line"} | settings)
+    assert again["network_rms"] == pytest.approx(saved["network_rms"])
+    assert again["model"].resistivity == pytest.approx(saved["network_model"].resistivity)
+
+
 def test_the_products_of_the_other_mt_workflows_open():
     values = load_value(FROZEN / "v1/mt_2d/values.json")
     assert "<title>Sample" in values.pop("report").html

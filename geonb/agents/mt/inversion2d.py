@@ -8,7 +8,7 @@ from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion2d_outcome import outcome
 from geonb.agents.mt.inversion2d_proposal import Job, proposal_for, refines
 from geonb.agents.mt.neural.settings import approved_network, network_holds, network_terms
-from geonb.agents.mt.neural2d.starting import NEURAL_IS_FASTER, Start, start_for
+from geonb.agents.mt.neural2d.starting import Start, start_for
 from geonb.agents.mt.profile_settings import Inv2DSettings, edits_to_fit, profile_for
 from geonb.compute.local import thread_executor
 from geonb.display.words import listing
@@ -69,7 +69,7 @@ class ProfileInversionAgent(MTInversionAgent):
         )
 
     def start(self, profile: Profile, settings: Any) -> Start:
-        is_neural = settings.starts_neural(faster=NEURAL_IS_FASTER)
+        is_neural = settings.starts_neural(faster=True)  # by benchmarks/neural_start_2d.py
         return start_for(profile, settings.network, is_neural) if is_neural else Start()
 
     def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:

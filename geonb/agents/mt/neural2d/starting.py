@@ -12,7 +12,6 @@ from geonb.neural.zoo import model_named
 from geonb.workflow.result import Notice
 
 DEFAULT_NETWORK = "mt2d-profile"
-NEURAL_IS_FASTER = False  # by benchmarks/neural_start_2d.py
 
 
 @dataclass(frozen=True)
