@@ -164,6 +164,7 @@ INVERSIONS = {
         includes=CORRECTED,
         outranks=(*DIMENSIONS, "ai_inversion"),
         settings=stated.ENSEMBLE,
+        covers=("interval",),
         turns_on=_FILTERED,
     ),
     "joint_inversion": Wording(

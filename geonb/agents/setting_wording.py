@@ -204,13 +204,15 @@ _SECTION = (
     SMOOTHING_RATIO,
 )
 PROFILE = (*FIT, *_SECTION)
+# Without "with", these words would name a network to train.
+_NAMED = ("with|using the|my network called|named", "with|using network called|named")
 _REFINE = (
     Stated("refine", "choice", ("refine|refined|refinement|refining",), "true", "false"),
     Stated("refine", "choice", ("unrefined", "network only|alone"), "false"),
 )
 QUASI_3D = (
     *LAYERED,
-    Stated("network", "label", ("network|net|checkpoint", "zoo model")),
+    Stated("network", "label", ("network|net|checkpoint", "zoo model", *_NAMED)),
     *_REFINE,
     *(each for each in _MESHED if each.name == "topography"),
     SMOOTHING_RATIO,
@@ -232,10 +234,15 @@ _DIMENSIONS = tuple(
 )
 DIMENSION = _DIMENSIONS[:2]
 _NETWORK = (
-    Stated("network", "label", ("network|net|model|checkpoint", "zoo model")),
+    Stated("network", "label", ("network|net|model|checkpoint", "zoo model", *_NAMED)),
     *_REFINE,
 )
-NEURAL = (*ANY_FIT, *_DIMENSIONS, Stated("dim", "choice", ("quasi|pseudo 3d", "spatially constrained"), "3"), *_NETWORK)
+NEURAL = (
+    *ANY_FIT,
+    *_DIMENSIONS,
+    Stated("dim", "choice", ("quasi|pseudo 3d", "spatially constrained"), "3"),
+    *_NETWORK,
+)
 ENSEMBLE = (
     *LAYERED,
     *_NETWORK,

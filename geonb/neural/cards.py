@@ -7,10 +7,10 @@ import io
 import zipfile
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveFloat, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from geonb.errors import FormatError
 from geonb.files.atomic import write_bytes
@@ -24,6 +24,15 @@ NAME_PATTERN = r"^[a-z0-9][a-z0-9_-]{0,63}$"
 _REMEDY = "Restore the file, or train the model again"
 
 
+def _rising(ends: tuple[float, float]) -> tuple[float, float]:
+    if not 0 < ends[0] < ends[1]:
+        raise ValueError("it must rise from above zero")
+    return ends
+
+
+_Span = Annotated[tuple[FiniteFloat, FiniteFloat], AfterValidator(_rising)]
+
+
 class Card(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -34,11 +43,11 @@ class Card(BaseModel):
     seed: int
     prior: str  # the earths that it was trained on, in words
     noise: str  # and what was done to their responses
-    band: tuple[PositiveFloat, PositiveFloat]  # s, the periods that it may be given
-    resistivity_range: tuple[PositiveFloat, PositiveFloat]  # Ω·m, likewise
+    band: _Span  # s, the periods that it may be given
+    resistivity_range: _Span  # Ω·m, likewise
     recipe: Json  # the settings of the training
     shape: Shape
-    constants: dict[str, FiniteFloat | list[FiniteFloat]] = {}  # that inference needs besides
+    constants: dict[str, FiniteFloat] = {}  # that inference needs besides
     errors: dict[str, dict[str, FiniteFloat]] = {}  # on unseen data: by test, then by measure
     trained_with: str = ""  # versions and device
     sha256: str = ""  # of the weights file
@@ -98,7 +107,7 @@ def load_model(path: Path) -> Model:
         raise FormatError(weights_path, None, cause, _REMEDY)
     try:
         return Model(card, Network(card.shape, _weights(content, card.shape)))
-    except (ValueError, OSError, EOFError, MemoryError, RuntimeError, zipfile.BadZipFile) as error:
+    except Exception as error:  # zipfile, its decompressors and numpy's header raise many kinds
         cause = f"the weights are not those of a geonb network ({error})"
         raise FormatError(weights_path, None, cause, _REMEDY) from error
 

@@ -38,15 +38,30 @@ def is_packaged(name: str) -> bool:
     return card_paths().get(name, Path()).parent == PACKAGED
 
 
-def model_named(name: str) -> Model:
-    """The model, after checking its files."""
+def path_of(name: str) -> Path:
+    """The path of its card. Raises GeonbError if the zoo has no such model."""
     if name not in (paths := card_paths()):
         hint = "Add a file to the zoo first, with geonb zoo register"
         is_file = Path(name).suffix in (".json", ".npz", ".pt", ".pth", ".pkl", ".onnx")
         raise GeonbError(
             f"The zoo has no model {name!r}", hint if is_file else suggest(name, paths)
         )
-    return _packaged_model(name) if is_packaged(name) else _checked(paths[name])
+    return paths[name]
+
+
+def card_at(path: Path) -> Card:
+    """Raises GeonbError unless the card has its file's name."""
+    if (card := read_card(path)).name != path.stem:
+        raise GeonbError(
+            f"{path.name} is the card of {card.name}", "Give the files that name again"
+        )
+    return card
+
+
+def model_named(name: str) -> Model:
+    """The model, after checking its files."""
+    path = path_of(name)
+    return _packaged_model(name) if is_packaged(name) else _checked(path)
 
 
 @lru_cache(maxsize=2)
@@ -55,11 +70,8 @@ def _packaged_model(name: str) -> Model:
 
 
 def _checked(path: Path) -> Model:
-    if (model := load_model(path)).card.name != path.stem:
-        raise GeonbError(
-            f"{path.name} is the card of {model.card.name}", "Give the files that name again"
-        )
-    return model
+    card_at(path)
+    return load_model(path)
 
 
 def check_free(name: str, overwrite: bool = False) -> None:

@@ -76,6 +76,29 @@ def test_a_refused_station_is_named_and_left_to_the_solver(sites, refine):
     assert result["network_model"].has_model.tolist() == [True, False]
     assert result["model"].has_model.tolist() == [True, refine]
     assert refine or result.status == "needs_review"
+    assert result.summary.startswith("Kept 100%" if refine else "Kept 50%")
+    assert ("at the 1 station that it accepts" in result.summary) == refine
+
+
+def test_the_solvers_max_depth_does_not_cut_the_networks_model_off(sites):
+    whole, cut = (
+        AIInversionAgent().execute({"sites": sites[:1], "max_iterations": 1, "max_depth": depth})
+        for depth in (None, 200)
+    )
+    assert cut["network_rms"] == whole["network_rms"] < 1.5
+
+
+@pytest.mark.parametrize("start", [{"start": "half-space"}, {"start_resistivity": 30}])
+def test_a_network_that_would_not_be_used_is_refused(sites, start):
+    inputs = {"sites": sites[:1], "network": "mt1d-broadband-layered"} | start
+    assert "would not be used" in Inv1DAgent().execute(inputs).error
+    assert AIInversionAgent().execute(inputs | {"max_iterations": 1})["network_rms"] < 1.5
+
+
+def test_a_start_that_was_asked_for_and_refused_is_in_the_result(sites):
+    odd = Sites([replace(sites[0], z=1e4 * sites[0].z)])
+    result = Inv1DAgent().execute({"sites": odd, "start": "neural"})
+    assert any("started from a half-space there" in warning for warning in result.warnings)
 
 
 @pytest.mark.parametrize(
@@ -126,6 +149,18 @@ def test_the_intervals_hold_a_known_earth_and_warn_of_their_limits():
     assert result["calibration"]["test"].str.contains("never trained on").any()
 
 
+def test_intervals_stop_at_the_depth_of_the_periods_that_the_network_reads(sites):
+    period = sites[0].period
+    half_space = layered_impedance(period, np.array([100.0]), np.array([]))
+    z = half_space[:, None, None] * np.array([[0, 1], [-1, 0]])
+    site = replace(sites[0], z=z, z_error=0.01 * np.abs(z))
+    inputs = {"sites": Sites([site]), "network": AMT, "refine": False, "realisations": 0}
+    result = EnsembleAgent().execute(inputs | {"period_range": (None, 110)})
+    skin_depth = 503.3 * np.sqrt(100 * period[period < 12.6].max())
+    assert 0.7 < result["intervals"]["depth"].max() / skin_depth <= 1
+    assert "the intervals are uncalibrated" in result.warnings[0]
+
+
 def test_no_interval_is_given_where_no_layered_earth_fits(sites):
     odd = Sites([sites[0], with_phases_turned(sites[1], 30)])
     result = EnsembleAgent().execute({"sites": odd, "realisations": 0})
@@ -154,6 +189,7 @@ def test_a_large_survey_draws_only_its_worst_stations_and_says_so(sites):
         ("neural inversion of a/b, don't refine", {"refine": "false"}),
         ("neural inversion of a/b and refine it with the solver", {"refine": "true"}),
         ("neural inversion of a/b with network mt1d-basin", {"network": "mt1d-basin"}),
+        ("neural inversion of a/b with the network called my-basin", {"network": "my-basin"}),
         ("ensemble inversion of a/b, 200 members, seed 3", {"realisations": 200, "seed": 3}),
     ],
 )

@@ -117,6 +117,9 @@ def test_a_foreign_file_or_a_card_that_misstates_its_network_is_not_registered()
     assert "not a geonb model" in do("register", path="net.pt").error
     wider = zoo.model_named(BROADBAND).amended(name="wide", band=(1e-7, 1e7))
     assert "not the network" in do("register", path=save_model(wider, Path())).error
+    for name, told in {BROADBAND: "no calibration", "mt2d-profile": "does not make"}.items():
+        odd = zoo.model_named(name).amended(name="odd", constants={"widening": -1})
+        assert told in do("register", path=save_model(odd, Path())).error
     assert not MINE.parent.exists()
 
 

@@ -157,6 +157,9 @@ def test_what_cannot_be_judged_is_said():
         "SYN01",
         "not judged",
     ]
+    unplaced = replace(sites[0], latitude=None, longitude=None)
+    result = AnomalyDetectionAgent().execute({"sites": Sites((unplaced, *sites[1:]))})
+    assert "No static shift could show at SYN01, for" in result.summary
     short = AnomalyDetectionAgent().execute({"sites": survey(1, periods=lambda _: PERIOD[:4])})
     assert "No station can be judged" in short.error
 

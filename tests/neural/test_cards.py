@@ -82,7 +82,15 @@ def test_foreign_weights_are_refused_unrun_even_if_the_card_vouches_for_them(mod
     of_torch = io.BytesIO()
     with zipfile.ZipFile(of_torch, "w") as checkpoint:
         checkpoint.writestr("archive/data.pkl", pickle.dumps(Trap()))
+    packed = io.BytesIO()
+    np.savez_compressed(packed, **good)
+    unclosed = io.BytesIO()
+    with zipfile.ZipFile(unclosed, "w") as broken:
+        for name in good:
+            broken.writestr(f"{name}.npy", b"\x93NUMPY\x01\x00\x02\x00{(")
     foreign = [
+        packed.getvalue()[:56] + b"\xff" * 20 + packed.getvalue()[76:],
+        unclosed.getvalue(),
         b"",
         pickle.dumps(Trap()),
         of_torch.getvalue(),
@@ -113,6 +121,8 @@ def test_another_programs_checkpoint_is_not_opened():
     [
         ({"name": "../up"}, "name is wrong"),
         ({"band": [0, 1]}, "band"),
+        ({"resistivity_range": [100, 1]}, "resistivity_range .* must rise"),
+        ({"constants": {"widening": [1, 2]}}, "constants.widening"),
         ({"version": 99}, "Upgrade"),
     ],
 )

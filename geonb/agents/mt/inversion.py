@@ -157,6 +157,8 @@ class Inv1DAgent(MTInversionAgent):
             result.data |= {"network": starts.model.card.name, "network_rms": starts.rms}
             told = f" The solver started from a network, at RMS {starts.rms:.2f}."
             result.summary += told * settings.asks_for_network
+        if starts and settings.asks_for_network:
+            result.warnings += range_warnings(starts, "The solver started from a half-space there")
         return result
 
     def solved(

@@ -26,7 +26,7 @@ def outcome(job: Job, inversion: Inversion1D, settings: Any, refined: bool = Tru
     if refined and not settings.smoothing:
         _blame_limits(job, inversion, settings)
     inverted = table[table["rms"].notna()]
-    used, available = job.periods
+    used, available = int(table["periods_used"].sum()), job.periods[1]
     fitted, wanted = int(table["fitted"].sum()), len(table)
     depth = inverted["depth_of_investigation"]
     reach = f"{length(depth.min())} to {length(depth.max())}"

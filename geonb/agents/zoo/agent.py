@@ -17,7 +17,7 @@ from geonb.files.documents import Json
 from geonb.files.listing import not_found
 from geonb.files.paths import absolute, shown_path
 from geonb.neural import zoo
-from geonb.neural.cards import NAME_PATTERN, Card, load_model, read_card
+from geonb.neural.cards import NAME_PATTERN, Card, load_model
 from geonb.workflow.agent import DeclaredAgent
 from geonb.workflow.progress import terminal_progress
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
@@ -84,7 +84,7 @@ def _list() -> AgentResult:
     found, faults = [], []
     for path in zoo.card_paths().values():
         try:
-            found.append((_named_card(path), path))
+            found.append((zoo.card_at(path), path))
         except GeonbError as error:
             faults.append(Notice(f"Left out: {error.problem}", error.remedy))
     own = sum(path.parent != zoo.PACKAGED for _, path in found)
@@ -103,22 +103,8 @@ def _list() -> AgentResult:
     )
 
 
-def _path_of(name: str) -> Path:
-    if name not in (paths := zoo.card_paths()):
-        raise GeonbError(f"The zoo has no model {name!r}", suggest(name, paths))
-    return paths[name]
-
-
-def _named_card(path: Path) -> Card:
-    if (card := read_card(path)).name != path.stem:
-        raise GeonbError(
-            f"{path.name} is the card of {card.name}", "Give the files that name again"
-        )
-    return card
-
-
 def _show(name: str, told: str = "") -> AgentResult:
-    card = _named_card(path := _path_of(name))
+    card = zoo.card_at(path := zoo.path_of(name))
     whose = "It comes with geonb" if zoo.is_packaged(name) else "It is one of yours"
     return AgentResult(
         "success",
@@ -150,14 +136,15 @@ def _check_fits_its_kind(card: Card) -> None:
             f"{card.name} is not the network that its card's recipe makes",
             "Restore its card, or train it again with this version of geonb",
         )
+    KINDS[card.kind].check(card)
 
 
 def _verify(name: str | None) -> AgentResult:
     rows, faults = [], []
-    for each, path in ({name: _path_of(name)} if name else zoo.card_paths()).items():
+    for each, path in ({name: zoo.path_of(name)} if name else zoo.card_paths()).items():
         row = {"name": each, "origin": say.origin_of(path), "whole": False, "sha256": ""}
         try:
-            _named_card(path)
+            zoo.card_at(path)
             _check_fits_its_kind(card := load_model(path).card)
             row |= {"whole": True, "sha256": card.sha256}
         except GeonbError as error:
@@ -187,7 +174,7 @@ def _register(source: Any, name: str | None, overwrite: Any) -> AgentResult:
     _check_fits_its_kind(model.card)
     replaces = (name or model.card.name) in zoo.card_paths()
     card = zoo.register(model, name, overwrite)
-    loss_path(_path_of(card.name)).unlink(missing_ok=True)
+    loss_path(zoo.path_of(card.name)).unlink(missing_ok=True)
     told = f"Added {card.name} to your zoo" + ", in place of the one of that name" * replaces
     return _show(
         card.name, f"{told}. Its errors are as its card states them, and were not measured."
@@ -204,6 +191,6 @@ def _remove(name: str) -> AgentResult:
 
 def removable(name: str) -> Path:
     """The card of a user's own model. Raises GeonbError for any other name."""
-    if (path := _path_of(name)).parent == zoo.PACKAGED:
+    if (path := zoo.path_of(name)).parent == zoo.PACKAGED:
         raise GeonbError(f"{name} comes with geonb", "Only your own models can be removed")
     return path

@@ -11,11 +11,13 @@ from geonb.agents.mt.edits import BandSettings
 from geonb.errors import SettingsError
 from geonb.files.documents import Json
 from geonb.mt.neural import training as layered
+from geonb.mt.neural.inference import widening_of
 from geonb.mt.neural.priors import PRIORS
 from geonb.mt.neural2d import training as profile
 from geonb.mt.neural2d.earths import PRIOR
+from geonb.mt.neural2d.validity import check_layout
 from geonb.mt.sites import Floats
-from geonb.neural.cards import Model
+from geonb.neural.cards import Card, Model
 from geonb.workflow.declaration import Range, Settings, setting, taken
 
 Recipe = layered.Recipe | profile.Recipe
@@ -29,11 +31,14 @@ class Kind:
     recipe: type[Recipe]
     train: Callable[..., tuple[Model, Floats]]
     prior: Callable[[Any], str]  # of a recipe, in words
+    check: Callable[[Card], object]  # raises GeonbError unless its constants serve inference
 
 
 KINDS = {
-    "mt1d": Kind("1D MT", layered.Recipe, layered.train_layered, lambda r: PRIORS[r.prior].words),
-    "mt2d": Kind("2D MT", profile.Recipe, profile.train_profile, lambda _: PRIOR),
+    "mt1d": Kind(
+        "1D MT", layered.Recipe, layered.train_layered, lambda r: PRIORS[r.prior].words, widening_of
+    ),
+    "mt2d": Kind("2D MT", profile.Recipe, profile.train_profile, lambda _: PRIOR, check_layout),
 }
 
 

@@ -21,8 +21,8 @@ _REMEDIES = {
     "TEM sounding, or let a 2D inversion solve for it.",
     say.BAD: "Look at the curve and the field notes before taking the proposed edits: a nearby "
     "source or strongly 3D ground can do this too.",
-    say.OTHER: "No edit is proposed. Check the station's position and set-up, and keep it unless "
-    "you find a cause.",
+    say.OTHER: "No edit is proposed for what may be geology. Check the station's position and "
+    "set-up, and keep it unless you find a cause.",
 }
 
 

@@ -10,7 +10,7 @@ from geonb.compute.local import Progress
 from geonb.earth.section import Section
 from geonb.mt.neural.evaluation import tested_depths
 from geonb.mt.neural.grid import layer_at
-from geonb.mt.neural.inference import LEVEL, intervals, predict
+from geonb.mt.neural.inference import LEVEL, grid_of, intervals, predict
 from geonb.mt.neural.starting import NeuralStarts
 from geonb.mt.sites import Floats
 
@@ -47,7 +47,8 @@ def ensemble_of(
     tops = np.append(0.0, bases[:-1])
     middles = (tops + bases) / 2
     trusted = starts.accepted & (starts.prediction.rms <= MOST_RMS)
-    shallow, deep = (end[:, None] for end in tested_depths(starts.curves))
+    read = starts.curves.where(starts.curves.within(grid_of(starts.model.card)))
+    shallow, deep = (end[:, None] for end in tested_depths(read))
     station, layer = np.nonzero(trusted[:, None] & (shallow <= middles) & (middles <= deep))
     low, median, high = 10 ** intervals(starts.model, starts.curves, middles)[:, station, layer]
     table = pd.DataFrame(

@@ -51,9 +51,16 @@ def grid_of(card: Card) -> Grid:
             f"{card.name} is a network for profiles", "Choose an mt1d model from geonb zoo"
         )
     grid = Grid(card.band)
-    if not card.band[0] < card.band[1] or (card.shape.inputs, card.shape.outputs) != sizes(grid):
+    if (card.shape.inputs, card.shape.outputs) != sizes(grid):
         raise GeonbError(f"The band on the card of {card.name} is not its own", "Train it again")
     return grid
+
+
+def widening_of(card: Card) -> float:
+    """The factor that calibration found. Raises GeonbError if the card has none."""
+    if not (widening := card.constants.get("widening", 0.0)) > 0:
+        raise GeonbError(f"The card of {card.name} has no calibration", "Train it again")
+    return widening
 
 
 def sizes(grid: Grid) -> tuple[int, int]:
@@ -113,13 +120,11 @@ def intervals(model: Model, curves: Curves, depth: Floats) -> Floats:
     `depth` is (k,), or (soundings, k). The members' quantiles are averaged, and then widened by
     the factor on the card, which calibration found.
     """
-    grid, found = grid_of(model.card), []
-    if (widening := model.card.constants.get("widening")) is None:
-        raise GeonbError(f"The card of {model.card.name} has no calibration", "Train it again")
+    grid, widening, found = grid_of(model.card), widening_of(model.card), []
     depth = np.broadcast_to(depth, (curves.count, depth.shape[-1]))
     for first, outputs, baseline in _passes(model, curves, HEADS):
         members, *quantiles = split(outputs, baseline)
         layer = layer_at(depths_of(members, grid.interfaces), depth[first : first + _CHUNK])
         found.append([np.take_along_axis(q, layer, axis=2).mean(axis=0) for q in quantiles])
     ends = np.concatenate(found, axis=1)
-    return np.asarray(ends[1] + np.array(widening) * (ends - ends[1]))
+    return np.asarray(ends[1] + widening * (ends - ends[1]))

@@ -67,7 +67,7 @@ class AnomalyDetectionAgent(ProcessingAgent):
         unusual = stations[stations["score"] >= threshold]
         return AgentResult(
             status_of(findings),
-            _summary(stations, unusual, odd, threshold),
+            _summary(stations, unusual, odd, threshold) + _uncompared(stations),
             {
                 "station_ranking": stations,
                 "period_ranking": data,
@@ -148,6 +148,15 @@ def _summary(
         return f"{told} No datum reaches it either."
     where = listing(list(odd["station"].unique()), 4)
     return f"{told} It is reached by {count(len(odd), 'datum', 'data')}, at {where}."
+
+
+def _uncompared(stations: pd.DataFrame) -> str:
+    """Silence about a station that had no neighbours would pass for a clean bill."""
+    alone = stations[(stations["kind"] != UNJUDGED) & stations["level_score"].isna()]
+    if alone.empty:
+        return ""
+    names = listing(list(alone["station"]), 4)
+    return f" No static shift could show at {names}, for want of neighbours to compare with."
 
 
 def _figures(

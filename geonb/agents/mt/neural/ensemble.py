@@ -13,7 +13,7 @@ from geonb.display.words import count, listing, number, percent
 from geonb.errors import SettingsError
 from geonb.files.documents import Json
 from geonb.mt.neural.ensemble import MOST_RMS, Ensemble, ensemble_of
-from geonb.mt.neural.inference import LEVEL
+from geonb.mt.neural.inference import LEVEL, widening_of
 from geonb.mt.neural.starting import NeuralStarts
 from geonb.mt.plots.intervals import PROFILES_PER_PAGE, interval_profiles, interval_widths
 from geonb.neural.cards import Card
@@ -46,6 +46,7 @@ class EnsembleAgent(AIInversionAgent):
         self, proposal: Proposal, job: Job, starts: NeuralStarts, settings: Any
     ) -> Proposal:
         proposal, card = super().with_network(proposal, job, starts, settings), starts.model.card
+        widening_of(card)
         if (models := settings.realisations * len(job.soundings)) > MOST_MODELS:
             raise SettingsError(
                 f"{settings.realisations:,} realisations of {len(job.soundings):,} stations are "
@@ -120,8 +121,11 @@ def _doubts(ensemble: Ensemble, starts: NeuralStarts) -> list[Notice]:
             f"there by over RMS {MOST_RMS:g}"
         )
         found.append(Notice(told, "Reject bad bands, or raise the error floor if it is too low"))
-    if stretched := [*starts.refused, *starts.cautions]:
-        told = f"At {listing(stretched)}, any intervals are uncalibrated: see the network's range"
+    if starts.refused:
+        told = f"No intervals are given at {listing(list(starts.refused))}, for want of a model"
+        found.append(Notice(told, "See why the network refuses those data"))
+    if stretched := [name for name in starts.cautions if name not in ensemble.misfitted]:
+        told = f"At {listing(stretched)}, the intervals are uncalibrated: see the network's range"
         found.append(Notice(told, "Choose another network from geonb zoo"))
     if ensemble.share_inside < _LEAST_INSIDE:
         told = f"The model lies within only {percent(ensemble.share_inside)} of the intervals"

@@ -1,7 +1,7 @@
 """The agent that inverts each MT station with a network, checks it, and refines it."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -12,7 +12,7 @@ from geonb.agents.mt.neural.settings import RefineSettings
 from geonb.agents.mt.neural.telling import check_some_accepted, range_warnings
 from geonb.display.words import count
 from geonb.files.documents import Json
-from geonb.mt.invert1d import Inversion1D
+from geonb.mt.invert1d import Inversion1D, layer_depths
 from geonb.mt.neural.checking import checked_models, estimate_checking
 from geonb.mt.neural.starting import NeuralStarts, neural_starts
 from geonb.mt.plots.fit_curves import STATIONS_PER_PAGE
@@ -25,7 +25,7 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
 
 class AIInversionSettings(RefineSettings, Inv1DSettings):
-    pass
+    shows_network: ClassVar[bool] = True
 
 
 class AIInversionAgent(Inv1DAgent):
@@ -65,7 +65,10 @@ class AIInversionAgent(Inv1DAgent):
         assert starts
         check_some_accepted(starts)
         report_progress("Computing the misfit of the network's models", 0.0)
-        own = checked_models(job.soundings, starts, terms["depths"], settings.target_rms)
+        # Cut off at the solver's max_depth, the network's model would get a misfit not its own.
+        is_cut = settings.refine and settings.max_depth
+        depths = layer_depths(job.soundings) if is_cut else terms["depths"]
+        own = checked_models(job.soundings, starts, depths, settings.target_rms)
         own = placed(own, job, settings)
         if settings.refine:
             result = outcome(job, self.solved(job, starts, settings, terms), settings)
@@ -93,8 +96,11 @@ def _out_of_range(starts: NeuralStarts, settings: Any) -> list[Notice]:
 def _add_comparison(result: AgentResult, own: Inversion1D) -> None:
     table: pd.DataFrame = result["stations"]
     table.insert(list(table).index("rms"), "network_rms", own.stations["rms"])
+    both = table.dropna(subset=["network_rms", "rms"])
     result.summary += f" Before refinement, the network's own RMS was {own.rms:.2f}"
-    gave_up_fit = own.rms + 0.05 < result["rms"]
+    if (modelled := int(own.model.has_model.sum())) < table["rms"].count():
+        result.summary += f" at the {count(modelled, 'station')} that it accepts"
+    gave_up_fit = (both["rms"] - both["network_rms"]).median() > 0.05
     result.summary += "; the solver trades fit for a smoother model." if gave_up_fit else "."
     worst = f"before refinement; worst station {own.stations['rms'].max():.2f}"
     result.key_numbers.append(KeyNumber("Network's RMS", f"{own.rms:.2f}", worst))

@@ -1,6 +1,6 @@
 """What every inversion that can start from a network takes, and what its approval holds."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, model_validator
 
@@ -22,6 +22,8 @@ def _start(value: Any) -> str:
 
 
 class StartSettings(Settings):
+    shows_network: ClassVar[bool] = False  # whether it is run wherever the solver starts
+
     start: Annotated[Literal["auto", "neural", "half-space"], BeforeValidator(_start)] = setting(
         "auto", "Start from", "Where the solver starts. auto is whichever was measured faster.",
         solver=True,
@@ -34,6 +36,12 @@ class StartSettings(Settings):
     def _one_start(self) -> Self:
         if self.start == "neural" and (given := self._given(_OWN_STARTS)):
             raise SettingsError(f"A neural start takes no {listing(given)}", "Give one of the two")
+        if self.network and not (self.shows_network or self.starts_neural(faster=True)):
+            raise SettingsError(
+                f"With {listing(self._given(('start', *_OWN_STARTS)))} as given, the network "
+                f"{self.network} would not be used",
+                "Give one of the two",
+            )
         return self
 
     def _given(self, names: tuple[str, ...]) -> list[str]:

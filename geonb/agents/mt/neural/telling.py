@@ -8,7 +8,7 @@ from geonb.mt.neural.starting import NeuralStarts
 from geonb.neural.cards import Card
 from geonb.workflow.result import Notice
 
-_OTHER_NETWORK = "Choose another network from geonb zoo, or narrow the period range"
+_OTHER_NETWORK = "geonb zoo lists networks for other bands and ranges, and trains more"
 
 
 def network_fact(card: Card) -> tuple[str, str]:
@@ -47,5 +47,5 @@ def check_some_accepted(starts: NeuralStarts) -> None:
         )
         raise GeonbError(
             f"The data are outside the range of {starts.model.card.name}: {reasons}",
-            "Choose another network from geonb zoo, train one, or use invert_1d, which needs none",
+            f"Use invert_1d, which needs no network. {_OTHER_NETWORK}",
         )

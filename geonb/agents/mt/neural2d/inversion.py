@@ -1,6 +1,6 @@
 """The agent that reads a section with a network, checks it, and refines it."""
 
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
 
@@ -19,7 +19,7 @@ from geonb.workflow.result import AgentResult, KeyNumber
 
 
 class Neural2DSettings(RefineSettings, Inv2DSettings):
-    pass
+    shows_network: ClassVar[bool] = True
 
 
 class Inv2DAgent(ProfileInversionAgent):
