@@ -134,7 +134,8 @@ def test_the_true_earth_as_the_start_already_fits(over_conductor):
     truth = pd.DataFrame({"resistivity": [200, 5], "left": [None, 2400], "right": [None, 3600]})
     truth[["top", "base"]] = [[None, None], [500, 1300]]
     options = {"max_iterations": 1, "cell_size": 300, "static_shift": "none"}
-    starts = [invert(over_conductor(), **options, start_model=model) for model in (truth, None)]
+    given = {"start_model": truth}, {"start": "half-space"}
+    starts = [invert(over_conductor(), **options, **start) for start in given]
     informed, uniform = (result["history"].rms[0] for result in starts)
     assert informed < 1.3 and uniform > 3
 
@@ -186,8 +187,9 @@ def test_a_start_outside_the_bounds_is_refused(over_conductor):
 
 
 def test_a_saved_model_as_the_start_fills_the_mesh(over_conductor):
-    first = invert(over_conductor(), mode="te", max_iterations=4, static_shift="none")
-    again = {"start_model": first.run_dir / "model.csv", "mode": "te", "static_shift": "none"}
+    options = {"mode": "te", "static_shift": "none"}
+    first = invert(over_conductor(), max_iterations=4, start="half-space", **options)
+    again = {"start_model": first.run_dir / "model.csv"} | options
     assert "which covers" not in card(over_conductor(), **again)["Solver"]
     history = invert(over_conductor(), max_iterations=1, **again)["history"]
     assert history.rms[0] < 1.5 * first["rms"] < first["history"].rms[0]
