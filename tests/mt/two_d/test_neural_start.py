@@ -130,12 +130,11 @@ def test_requests_reach_the_workflow(line, request_text, workflow, settings):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("name", "cell"), [("pb_line", 500), ("willy_L18PLT", 100)])
-def test_on_real_lines_the_refined_fit_is_the_classical_one(field_data, name, cell):
-    """On fewer periods and wider cells than benchmarks/neural_start_2d.py --full."""
-    sites = geonb.read(field_data / "mt/profiles" / name)
+def test_on_a_real_line_the_refined_fit_is_the_classical_one(field_data):
+    """The whole line, and the far slower willy_L18PLT, are in benchmarks/neural_start_2d.py."""
+    sites = geonb.read(field_data / "mt/profiles/pb_line")
     few = Sites(tuple(site.at(np.arange(site.period.size) % 8 == 0) for site in sites))
-    given = {"dim": 2, "cell_size": cell, "exclude_steps": "report", "approve": True}
+    given = {"dim": 2, "cell_size": 500, "exclude_steps": "report", "approve": True}
     neural = geonb.run("ai_inversion", few, **given)
     classical = geonb.invert(few, start="half-space", **given)
     assert neural["rms"] == pytest.approx(max(classical["rms"], 1), abs=0.05)
