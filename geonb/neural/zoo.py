@@ -24,10 +24,6 @@ def card_paths() -> dict[str, Path]:
     return paths
 
 
-def cards() -> list[Card]:
-    return [read_card(path) for path in card_paths().values()]
-
-
 def packaged_cards(kind: str) -> list[Card]:
     """Those among which geonb chooses by itself, so that every machine chooses the same."""
     found = [read_card(path) for path in sorted(PACKAGED.glob("*.json"))]

@@ -1,7 +1,7 @@
 """The agent that inverts a profile of MT stations for a smooth section."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, ClassVar
 
 from geonb.agents.inverting import report_iteration
 from geonb.agents.mt.fitting import MTInversionAgent
@@ -39,7 +39,7 @@ class ProfileInversionAgent(MTInversionAgent):
     """
 
     inputs = (*MTInversionAgent.inputs, "removed_shifts")
-    settings: Any = Inv2DSettings
+    settings: ClassVar[Any] = Inv2DSettings
 
     def propose_one(self, inputs: dict[str, Any], settings: Any) -> Proposal:
         sites, proposed = self.survey(inputs)

@@ -111,8 +111,8 @@ def _with_rules(data: pd.DataFrame, screened: Sites) -> pd.DataFrame:
 
 def _with_rejections(stations: pd.DataFrame, data: pd.DataFrame) -> pd.DataFrame:
     """An ordinary station is not a sound one where the whole survey is poor."""
-    rejected = data.groupby("station")["rejected_by_qc"].sum()
-    rejected = rejected.reindex(stations["station"], fill_value=0).to_numpy(int)
+    counts = data.groupby("station")["rejected_by_qc"].sum()
+    rejected = counts.reindex(stations["station"], fill_value=0).to_numpy(int)
     rows = zip(stations["reason"], stations["kind"], rejected, strict=True)
     reasons = [
         reason + f" QC's rules reject {n:,} of its data." * bool(n and kind == ORDINARY)

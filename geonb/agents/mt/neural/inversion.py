@@ -34,7 +34,7 @@ class AIInversionAgent(Inv1DAgent):
     Gives what `Inv1DAgent` does, and `network`, `network_rms`, `network_model` and `network_fit`.
     """
 
-    settings: Any = AIInversionSettings
+    settings: ClassVar[Any] = AIInversionSettings
 
     def network_for(self, job: Job, depths: Floats, settings: Any) -> NeuralStarts:
         return neural_starts(job.soundings, depths, settings.network)

@@ -29,7 +29,7 @@ class Inv2DAgent(ProfileInversionAgent):
     `network_fit`. It refuses data outside the network's range.
     """
 
-    settings: Any = Neural2DSettings
+    settings: ClassVar[Any] = Neural2DSettings
 
     def start(self, profile: Profile, settings: Any) -> Start:
         start = start_for(profile, settings.network, settings.starts_neural(faster=True))
