@@ -31,6 +31,7 @@ COMPARISON = Sheet(
         "settings": coded("Settings"),
         "survey": "Survey",
         "status": coded("Status"),
+        "network_rms": Column("Network's RMS", decimals=2),
         "rms": RMS,
         "chi2": CHI2,
         "roughness": "Roughness",

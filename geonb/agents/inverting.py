@@ -198,6 +198,7 @@ def _compared(results: dict[str, AgentResult]) -> AgentResult:
             "rms": result["rms"],
             "roughness": result.get("roughness", float("nan")),
         }
+        | ({"network_rms": result["network_rms"]} if "network_rms" in result else {})
         for label, result in results.items()
     )
     models = {label: result["model"] for label, result in results.items()}
