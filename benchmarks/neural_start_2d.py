@@ -1,9 +1,10 @@
 """Does the network's section save the 2D inversion time over a half-space?
 
 Both starts get the same data, mesh and default settings, on one thread. Times are processor
-times, and include the network and its forward check. "To equal RMS" ends at the first model that fits as well as
-the worse of the two results, or reaches the target; "In all" includes smoothing and appraisal.
-The error is the RMS of log10 resistivity below the stations, at the depths that the data reach.
+times, and include the network and its forward check. "To equal RMS" ends at the first model that
+fits as well as the worse of the two results, or reaches the target; "In all" includes smoothing and
+appraisal. The error is the RMS of log10 resistivity below the stations, at the depths that the data
+reach.
 
 The field lines need GEONB_FIELD_DATA. They keep about seven periods, or all of them with --full.
 """
