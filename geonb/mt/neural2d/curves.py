@@ -4,9 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from geonb.mt.invert1d.soundings import PHASE, RHO
+from geonb.mt.invert1d.soundings import PHASE, RHO, Mask
 from geonb.mt.invert2d.profile import Profile
 from geonb.mt.neural2d.earths import MODES
 from geonb.mt.sites import MU_0, Floats
@@ -25,7 +24,7 @@ class Curves:
     weight: Floats
 
     @property
-    def has_data(self) -> NDArray[np.bool_]:
+    def has_data(self) -> Mask:
         """Of each station."""
         return np.asarray(self.weight.any(axis=(1, 2, 3)))
 

@@ -12,6 +12,7 @@ from numpy.random import Generator
 
 from geonb.earth.mesh import Mesh, growing
 from geonb.mt.forward2d.simulation import Simulation
+from geonb.mt.invert1d.soundings import Mask
 from geonb.mt.sites import MU_0, Complex, Floats
 
 PRIOR = (
@@ -20,7 +21,7 @@ PRIOR = (
 )
 MODES = ("te", "tm")
 CELL = 100.0  # m
-PLACES = CELL * np.arange(85)  # where a station may stand
+PLACES = CELL * np.arange(85, dtype=np.float64)  # where a station may stand
 PERIODS, DECADES = 15, 6.0
 _LEVEL = 2.0  # log10 Ω·m
 _WIDEST = 2.3  # decades either side of the level
@@ -90,7 +91,7 @@ def _layers(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Floats:
     return model
 
 
-def _beyond_contact(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Floats:
+def _beyond_contact(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Mask:
     """It crops out or is buried, and may lie off the end of the line."""
     top = 0.0 if rng.random() < 0.4 else _log_uniform(rng, *seen)
     base = max(top, CELL) * _log_uniform(rng, 3, 300)
@@ -100,7 +101,7 @@ def _beyond_contact(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Fl
     return np.asarray((rng.choice([-1, 1]) * across > 0) & (depth > top) & (depth < base))
 
 
-def _block(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Floats:
+def _block(rng: Generator, mesh: Mesh, seen: tuple[float, float]) -> Mask:
     """Upright or leaning, and about as large as it is deep, or larger."""
     top = _log_uniform(rng, max(seen[0], CELL / 10), min(seen[1], PLACES[-1]))
     size = max(top, 1.5 * CELL)

@@ -5,7 +5,7 @@ import scipy
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from geonb.mt.invert1d.soundings import as_data
+from geonb.mt.invert1d.soundings import Mask, as_data
 from geonb.mt.neural2d.curves import Curves
 from geonb.mt.neural2d.earths import DECADES, PLACES, Earth
 from geonb.mt.sites import Complex, Floats
@@ -80,7 +80,7 @@ def _shifts(rng: Generator, shape: tuple[int, ...]) -> Floats:
     )
 
 
-def _kept(rng: Generator, shape: tuple[int, int, int]) -> Floats:
+def _kept(rng: Generator, shape: tuple[int, int, int]) -> Mask:
     """Lone data, stretches of a curve, whole curves or a whole mode may be missing."""
     along, loss = np.linspace(0, 1, shape[2]), rng.uniform(0, 1) ** 2
     kept = rng.random(shape) > 0.3 * loss
@@ -93,7 +93,7 @@ def _kept(rng: Generator, shape: tuple[int, int, int]) -> Floats:
     return np.asarray(kept)
 
 
-def _curves(places: Places, period: Floats, log_z: Complex, error: Floats, kept: Floats) -> Curves:
+def _curves(places: Places, period: Floats, log_z: Complex, error: Floats, kept: Mask) -> Curves:
     values = np.moveaxis(as_data(period, np.exp(log_z)), 0, 2)
     stated = np.maximum(error, FLOOR)[:, :, None] * _PER_RELATIVE_ERROR
     some = kept.any(axis=(0, 1))

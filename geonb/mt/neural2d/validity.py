@@ -80,11 +80,11 @@ def _astray(curves: Curves, card: Card, most: float) -> list[str]:
     limits = [
         (period, card.band, "periods", " s"),
         (10**log_rho, card.resistivity_range, "apparent resistivities", " Ω·m"),
-        (depth, 10 ** NODES[[0, -1]], "Bostick depths", " station spacings"),
+        (depth, (10 ** NODES[0], 10 ** NODES[-1]), "Bostick depths", " station spacings"),
         (phase, (0, 90), "phases", "°"),
     ]
     return [
         f"{percent(share)} of the {name} lie outside {number(low, 2)} to {number(high, 2)}{unit}"
         for values, (low, high), name, unit in limits
-        if (share := np.mean((values < low) | (values > high))) > most
+        if (share := float(np.mean((values < low) | (values > high)))) > most
     ]

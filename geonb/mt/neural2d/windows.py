@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from geonb.earth.mesh import usual_spacing
+from geonb.mt.invert1d.soundings import Mask
 from geonb.mt.neural2d.curves import Curves, bostick_depth
 from geonb.mt.sites import Floats
 
@@ -32,7 +33,7 @@ _WILDEST = 6.0  # in those units
 class Windows:
     inputs: Floats  # (stations, INPUTS)
     baseline: Floats  # (stations, LEVELS), log10 Ω·m
-    sensed: Floats  # (stations, LEVELS), true at the depths that the data reach
+    sensed: Mask  # (stations, LEVELS), true at the depths that the data reach
     depth: Floats  # of the LEVELS, in m
 
 
@@ -55,7 +56,7 @@ def windows(curves: Curves) -> Windows:
     totals = shares.sum(axis=2)
     held = _mixed(shares, seen)
     means = _mixed(shares, values * seen[:, :, None]) / np.maximum(held, 1e-9)[:, :, :, None]
-    present = _read((held > 0.05) * 1.0, at)
+    present = _read((held > 0.05).astype(float), at)
     contrast = _read(means * (held > 0.05)[:, :, :, None], at)
     contrast -= usual[:, None, None] * present[:, :, :, None]
     contrast = np.clip(contrast / _UNITS, -_WILDEST, _WILDEST) * inside[:, None, None, None]
@@ -90,7 +91,7 @@ def mirrored(inputs: Floats) -> Floats:
     return np.hstack([groups.reshape(len(inputs), -1), inputs[:, _GROUPS * _PER_GROUP :]])
 
 
-def nearest_sensed(sensed: Floats) -> NDArray[np.intp]:
+def nearest_sensed(sensed: Mask) -> NDArray[np.intp]:
     """For each level of each station, the nearest that its data reach."""
     first, last = sensed.argmax(axis=1), LEVELS.size - 1 - sensed[:, ::-1].argmax(axis=1)
     return np.asarray(np.clip(np.arange(LEVELS.size), first[:, None], last[:, None]))
