@@ -1,6 +1,6 @@
 """How closely a joint inversion recovers planted static shifts.
 
-    python benchmarks/joint_shift.py [SEEDS]
+    python benchmarks/joint_shift.py [SEEDS [METHOD]]
 
 Each seed (20 by default) draws three to six layers of 5 to 1,000 Ω·m, with interfaces anywhere from
 10 m to 3 km, and factors on xy and yx from 1/3 to 3. SimPEG computes the MT, TEM and DC data, so
@@ -9,6 +9,7 @@ neither the forward code nor the layers are the inversion's. All settings are th
 
 import sys
 import warnings
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from simpeg import maps
 from simpeg.electromagnetics import natural_source as nsem
 from simpeg.electromagnetics import time_domain as tdem
 from simpeg.electromagnetics.static import resistivity as dc
+from simpeg.simulation import BaseSimulation
 
 from geonb.agents import JointInversionAgent
 from geonb.mt.sites import Site, Sites
@@ -40,19 +42,17 @@ def impedance(rho: Floats, thickness: Floats) -> Floats:
     return np.abs(simulation.dpred(rho[::-1]).reshape(-1, 2)) @ [1, 1j]
 
 
-def decay(rho: Floats, thickness: Floats) -> Floats:
+@cache  # SimPEG takes far longer to set a survey up than to model an earth
+def central_loop() -> tdem.Simulation1DLayered:
     corners = SIDE / 2 * np.array([[-1, -1, 0], [1, -1, 0], [1, 1, 0], [-1, 1, 0], [-1, -1, 0]])
     receiver = tdem.receivers.PointMagneticFluxTimeDerivative(np.zeros((1, 3)), TIME, "z")
     waveform = tdem.sources.PiecewiseLinearWaveform([-11, -10, -RAMP, 0], [0, 1, 1, 0])
     survey = tdem.Survey([tdem.sources.LineCurrent([receiver], corners, waveform=waveform)])
-    simulation = tdem.Simulation1DLayered(
-        survey=survey, thicknesses=thickness, sigmaMap=maps.IdentityMap(nP=rho.size),
-        time_filter="key_201_2012", n_points_per_path=6,
-    )  # fmt: skip
-    return -simulation.dpred(1 / rho)
+    return tdem.Simulation1DLayered(survey=survey, time_filter="key_201_2012", n_points_per_path=6)
 
 
-def schlumberger(rho: Floats, thickness: Floats) -> Floats:
+@cache
+def schlumberger() -> dc.Simulation1DLayers:
     x = np.eye(3)[0]
     sources = [
         dc.sources.Dipole(
@@ -62,10 +62,12 @@ def schlumberger(rho: Floats, thickness: Floats) -> Floats:
         )
         for s in AB2
     ]
-    simulation = dc.Simulation1DLayers(
-        survey=dc.Survey(sources), thicknesses=thickness, rhoMap=maps.IdentityMap(nP=rho.size)
-    )
-    return simulation.dpred(rho)
+    return dc.Simulation1DLayers(survey=dc.Survey(sources))
+
+
+def modelled(simulation: BaseSimulation, rho: Floats, thickness: Floats) -> Floats:
+    simulation.rho, simulation.thicknesses = rho, thickness
+    return simulation.dpred(None)
 
 
 def station(seed: int) -> tuple[Site, dict[str, pd.DataFrame], pd.DataFrame]:
@@ -84,9 +86,10 @@ def station(seed: int) -> tuple[Site, dict[str, pd.DataFrame], pd.DataFrame]:
         name=name, latitude=None, longitude=None, elevation=None, frequency=FREQUENCY, z=z,
         z_error=error, rotation=0 * FREQUENCY,
     )  # fmt: skip
+    decay, rhoa = (modelled(each(), rho, thickness) for each in (central_loop, schlumberger))
     tables = {
-        "tem": {"time (s)": TIME, "voltage (V/Am2)": noisy(decay(rho, thickness), "tem")},
-        "dc": {"AB/2": AB2, "MN/2": AB2 / 10, "rhoa": noisy(schlumberger(rho, thickness), "dc")},
+        "tem": {"time (s)": TIME, "voltage (V/Am2)": noisy(-decay, "tem")},
+        "dc": {"AB/2": AB2, "MN/2": AB2 / 10, "rhoa": noisy(rhoa, "dc")},
     }
     truth = pd.DataFrame({"station": name, "component": ["xy", "yx"], "truth": factors})
     return site, {k: pd.DataFrame(v).assign(station=name) for k, v in tables.items()}, truth
@@ -111,10 +114,10 @@ def recovered(survey: Survey, method: str, shortest: float) -> tuple[pd.DataFram
     return stations, (shifts["factor"] / shifts["truth"] - 1).abs()
 
 
-def main(seeds: int = 20) -> None:
-    survey = planted(seeds)
+def main(seeds: str = "20", *methods: str) -> None:
+    survey = planted(int(seeds))
     for shortest in (1e-3, 0.1):
-        for method in ("tem", "dc"):
+        for method in methods or ("tem", "dc"):
             stations, dipoles = recovered(survey, method, shortest)
             error, found = np.expm1(stations["off"]).abs(), stations["determined"]
             within = (stations["off"].abs() <= 2 * stations["factor_error"])[found]
@@ -127,4 +130,4 @@ def main(seeds: int = 20) -> None:
 
 
 if __name__ == "__main__":
-    main(*map(int, sys.argv[1:]))
+    main(*sys.argv[1:])

@@ -12,10 +12,12 @@ from geonb.agents.joint.wording import CONSTRAINED, JOINT
 from geonb.agents.methods import (
     DATA_KEYS,
     check_method,
+    check_no_sounding,
     means_boreholes,
     means_seismic,
     method_of,
     method_read_by,
+    soundings_beside,
 )
 from geonb.agents.replies import is_reply, run_behind
 from geonb.agents.wording import WORDING
@@ -93,6 +95,7 @@ def read(
         from geonb.agents.boreholes.loading import read_with
 
         return read_with(path, settings)
+    check_no_sounding(path)
     if means_seismic(path, corrections):
         from geonb.agents.seismic.loading import read_seismic
 
@@ -228,7 +231,7 @@ def _in_memory_form(workflow: Workflow) -> Callable[[Any], Any] | None:
 def _plan(workflow: Workflow, source: Any, settings: dict[str, Any], call: Call) -> Plan:
     from geonb.ert.survey import ErtSurvey, ErtSurveys, gather
 
-    notes = [*call.notes, *others_below(workflow, source)]
+    notes = [*call.notes, *others_below(workflow, source), *soundings_beside(workflow, source)]
     if isinstance(source, list | tuple) and any(isinstance(item, ErtSurvey) for item in source):
         source = ErtSurveys(gather(source))
     in_memory = _in_memory_form(workflow)

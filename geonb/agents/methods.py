@@ -10,9 +10,10 @@ import pandas as pd
 
 from geonb.display.words import listing
 from geonb.errors import GeonbError
-from geonb.files.listing import folder_entries, folders_holding, source_paths
+from geonb.files.listing import entries_of, folder_entries, folders_holding, source_paths
+from geonb.files.paths import absolute
 from geonb.workflow.registry import Workflow, workflows
-from geonb.workflow.result import AgentResult
+from geonb.workflow.result import AgentResult, Notice
 
 Method = Literal["mt", "ert", "seismic", "boreholes"]
 TITLES: dict[Method, str] = {
@@ -112,11 +113,8 @@ def check_method(name: str, source: Any) -> None:
     known = workflows().get(name)
     wanted = method_read_by(known) if known else "mt" if name.startswith("invert_") else None
     by_name = wanted in ("mt", "ert")
-    if wanted and isinstance(source, str | os.PathLike) and _is_sounding(Path(source)):
-        raise GeonbError(
-            f"{Path(source).name} holds TEM or DC soundings, which are only inverted with MT data",
-            "Run joint_inversion on the MT files, and give this as tem or dc",
-        )
+    if wanted:
+        check_no_sounding(source)
     if wanted and (found := method_of(source, by_name=by_name)) not in (wanted, None):
         general = "invert" if "inver" in name else "qc" if name.endswith("qc") else None
         fitting = [flow.name for flow in workflows().values() if method_read_by(flow) == found]
@@ -128,11 +126,35 @@ def check_method(name: str, source: Any) -> None:
         )
 
 
-def _is_sounding(path: Path) -> bool:
+def check_no_sounding(source: Any) -> None:
+    """Raise GeonbError for a file of TEM or DC soundings, which is no survey by itself."""
+    is_file = isinstance(source, str | os.PathLike) and os.path.isfile(source)  # noqa: PTH113
+    if is_file and (method := _sounding_in(path := Path(source))):
+        raise GeonbError(
+            f"{path.name} holds {method.upper()} soundings, which are only inverted with MT data",
+            f"Run joint_inversion on the MT files, and give this as {method}",
+        )
+
+
+def soundings_beside(workflow: Workflow, source: Any) -> list[Notice]:
+    """A note on the TEM and DC soundings in a folder whose MT data are fitted without them."""
+    if not (workflow.name.startswith("invert_") and isinstance(source, str | os.PathLike)):
+        return []
+    try:
+        files = (entry for entry in entries_of(absolute(source)) if entry.is_file())
+        names = [path.name for path in files if _sounding_in(path)]
+    except (GeonbError, OSError, ValueError):  # reading will say why
+        return []
+    told = f"The TEM or DC soundings in {listing(names, 3)} are not used"
+    return [Notice(told, "Run joint_inversion to find the static shifts from them")] * bool(names)
+
+
+def _sounding_in(path: Path) -> str | None:
+    if method_of_file(path):
+        return None
     from geonb.soundings.reading import method_of_sounding
 
-    is_file = os.path.isfile(path)  # noqa: PTH113, never raises
-    return is_file and not method_of_file(path) and method_of_sounding(path) is not None
+    return method_of_sounding(path)
 
 
 def _method_by_name(paths: list[Path]) -> Method | None:

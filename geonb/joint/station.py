@@ -25,6 +25,7 @@ from geonb.soundings.problem import Anchor
 _MAX_STEP = np.log(10.0)
 _AGREEMENT = 0.5  # errors by which the iterations' TEM response may differ from empymod's
 _GROUND_WEIGHT = 1.0  # of roughness: neighbouring layers of real ground may differ by a factor e
+_ROUGHER_WEIGHT = _GROUND_WEIGHT / 4  # or by twice as much
 _ROUNDS, _SLACK = 4, 1.1
 
 
@@ -94,7 +95,11 @@ def invert_jointly(
             parts = [sounding_problem(curve, depths), *(each.problem(depths) for each in anchors)]
             rough = _rough(parts, _start(curve, anchors, depths, controls), controls)
             solution = _smoothed(parts, rough, controls)
-            return _appraised(curve, anchors, depths, parts, rough, solution, controls.target_rms)
+            model = _appraised(curve, anchors, depths, parts, rough, solution, controls.target_rms)
+            if isinstance(model, str) or all(each.method != "dc" for each in anchors):
+                return model
+            hidden = _thin_layer_error(parts, rough, controls)
+            return replace(model, factor_error=float(np.hypot(model.factor_error, hidden)))
     except (InversionError, FloatingPointError, np.linalg.LinAlgError) as error:
         cause = error.cause if isinstance(error, InversionError) else str(error)
         return f"the arithmetic broke down ({cause[:1].lower()}{cause[1:]})"
@@ -107,7 +112,9 @@ def _start(
     return np.append(np.full(depths.size + 1, np.log(controls.start_resistivity or usual)), 0.0)
 
 
-def _rough(parts: list[Problem], start: Floats, controls: Controls) -> Solution:
+def _rough(
+    parts: list[Problem], start: Floats, controls: Controls, weight: float = _GROUND_WEIGHT
+) -> Solution:
     """The layers and the shift together."""
     if bounds := Bounds.logarithmic(controls.bounds):
         is_layer = np.arange(start.size) < start.size - 1
@@ -115,7 +122,7 @@ def _rough(parts: list[Problem], start: Floats, controls: Controls) -> Solution:
             np.where(is_layer, bounds.low, -np.inf), np.where(is_layer, bounds.high, np.inf)
         )
     return solve(
-        joint_problem(parts), start, weight=_GROUND_WEIGHT, bounds=bounds,
+        joint_problem(parts), start, weight=weight, bounds=bounds,
         max_iterations=controls.max_iterations,
     )  # fmt: skip
 
@@ -165,6 +172,15 @@ def _factor_error(parts: Sequence[Problem], rough: Solution) -> float:
     weighted = problem.jacobian(rough.model) / error[:, None]
     precision = weighted.T @ weighted + _GROUND_WEIGHT * problem.penalty
     return float(np.sqrt(np.linalg.inv(precision)[-1, -1]))
+
+
+def _thin_layer_error(parts: list[Problem], rough: Solution, controls: Controls) -> float:
+    """How far the log factor moves if the ground may be twice as rough.
+
+    DC also drives current across the layers, so those too thin to resolve make it read higher than
+    MT, as a shift would. That goes as the square of their contrast, which no linearisation sees.
+    """
+    return float(abs(_rough(parts, rough.model, controls, _ROUGHER_WEIGHT).model - rough.model)[-1])
 
 
 def _appraised(

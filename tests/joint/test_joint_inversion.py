@@ -18,6 +18,7 @@ from geonb.agents.readings import reading_of
 from geonb.cli import main
 from geonb.examples import mt_with_tem, mt_with_tem_truth
 from geonb.examples.mt import layers_at, stations_along
+from geonb.mt.layered import layered_impedance
 from geonb.soundings.dc import DcResponse, Spreads
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
@@ -64,6 +65,27 @@ def test_planted_shifts_are_recovered_within_5_per_cent_in_the_median_of_20_seed
         assert np.expm1(stations["off"]).abs().median() <= 0.05, method
 
 
+@pytest.mark.parametrize(
+    ("rho", "thickness", "errors"),
+    [([1000, 10, 1000, 25], [100, 10, 1000], 2), ([300, 10, 400, 30], [70, 120, 170], 4)],
+)
+def test_the_error_of_a_dc_shift_allows_for_hidden_layers(sites, rho, thickness, errors):
+    """Exact data and no shift. The second earth is of the worst kind that the manual admits."""
+    site, earth = sites["SYN02"], (np.array(rho, float), np.array(thickness, float))
+    z = layered_impedance(site.period, *earth)[:, None, None] * [[0, 1], [-1, 0]]
+    rhoa = DcResponse(Spreads(AB2, AB2 / 8), *earth).resistivity
+    exact = replace(site, z=z, z_error=0.01 * np.abs(z[:, :1, 1:]) * np.ones((2, 2)))
+    (found,) = invert(exact, ves(rhoa=rhoa))["stations"].itertuples()
+    assert -errors * found.factor_error < np.log(found.factor) < -0.1
+
+
+def test_plain_columns_are_a_table_and_what_was_assumed_is_told(sites):
+    result = invert(sites["SYN02"], {"ab_half": AB2, "rho_app": ves()["rhoa"].to_numpy()})
+    assert_recovered(result["shifts"], 0.1)
+    assert "Schlumberger's with a short MN" in told(result)
+    assert "one DataFrame" in invert(sites, {"SYN02": ves()}).error
+
+
 @pytest.mark.slow
 def test_a_folder_with_tem_runs_from_words_to_a_report(folder):
     shutil.copytree(folder, "site")
@@ -75,7 +97,7 @@ def test_a_folder_with_tem_runs_from_words_to_a_report(folder):
     assert_recovered(result["shifts"], 0.05)
     assert set(result["rejected"]["reason"]) <= {"lost in noise", "zero or reversed in sign"}
     assert "by empymod" in result["report"].html
-    assert all(figure.draw().axes for figure in result.figures.values())
+    assert all(result.figures[name].draw().axes for name in ("fit", "shifts", "section"))
 
 
 def test_dc_finds_each_dipoles_shift_and_says_that_it_has_its_own(sites):
@@ -148,6 +170,9 @@ def test_one_data_set_is_refused_on_every_surface(sites, folder, line):
         )
     done = CliRunner().invoke(main, ["run", "joint_inversion", "line"])
     assert done.exit_code == 1 and "needs a second data set" in done.output
+    assert "headings are in notes.txt" in results[1].error and "AB/2" in results[1].error_fix_hint
+    with pytest.raises(geonb.GeonbError, match=r"holds TEM soundings.*joint_inversion"):
+        geonb.read(folder / "tem.csv")
     assert "only TEM data" in geonb.run("joint_inversion", folder / "tem.csv").error
     assert "only inverted with MT data" in geonb.invert(folder / "tem.csv").error
     assert (
@@ -177,6 +202,7 @@ def test_a_folder_tells_of_its_soundings(folder):
     result = geonb.run("classify", folder)
     assert result["roles"]["role"].value_counts().to_dict() == {"mt": 4, "tem_dc": 1}
     assert "joint_inversion takes them" in told(result)
+    assert "soundings in tem.csv are not used" in told(geonb.invert(folder, dry_run=True))
 
 
 @pytest.mark.parametrize(

@@ -56,6 +56,7 @@ def sweep(voltage=VOLTAGE, quality=(1,) * 5, **keys):
         (LOOP + "Array: single loop\ntime,voltage" + rows(1e3 * TIME, 1600 * VOLTAGE),
          {"time_unit": "ms", "voltage_unit": "V/A"}),
         (LOOP + "time (s),rho_a" + rows(TIME, 50 + 0 * TIME), {}),
+        (f"Loop radius: {40 / np.pi**0.5} m\ntimes_s,voltage_V_per_Am2" + rows(TIME, VOLTAGE), {}),
         (USF + sweep(), {}),
         (USF.replace("V/AM2", "V/AMP") + sweep(35 * VOLTAGE, COIL_SIZE=35), {}),
     ],

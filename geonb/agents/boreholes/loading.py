@@ -44,6 +44,8 @@ def _side(given: Any) -> list[Json] | None:
     """Files are held by their digests, so that an approval covers their bytes."""
     if isinstance(given, str) and not os.path.exists(absolute(given)):  # noqa: PTH110, never raises
         given = [part.strip() for part in given.split(",") if part.strip()]
+    if isinstance(given, dict) and not all(map(pd.api.types.is_scalar, given.values())):
+        given = _frame_of_columns(given)
     items = list(given) if isinstance(given, list | tuple) else [] if given is None else [given]
     if all(isinstance(item, dict) for item in items):
         return items or None
@@ -57,6 +59,12 @@ def _side(given: Any) -> list[Json] | None:
     if not all(isinstance(item, str | os.PathLike) for item in items):
         raise ValueError("it takes files or a DataFrame")
     return [{"path": str(path), "sha256": _digest(path)} for path in map(absolute, items)]
+
+
+def _frame_of_columns(columns: dict[Any, Any]) -> pd.DataFrame:
+    if any(isinstance(each, pd.DataFrame) for each in columns.values()):
+        raise ValueError("it takes one DataFrame, with the names in a column")
+    return pd.DataFrame(columns)
 
 
 def _digest(path: Path) -> str:

@@ -83,6 +83,8 @@ def joint(step: AgentResult, settings: Json) -> Account:
             f" Its standard error is {say.spread(found['factor_error'], say.per_cent)}. That is "
             "linearised, and holds only for a layered earth and the errors as stated."
         )
+        if "DC" in sets:
+            shift += " With DC, it includes how far the factor moves if the layers may be rougher."
     limits = {
         "TEM": "Polarisable or magnetic ground, metal near the loop and the receiver's filters are "
         "not modelled, and would bias the shift. So would a wrong loop size, current or unit, "

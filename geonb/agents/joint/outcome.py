@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from geonb.agents.joint.job import JointJob
-from geonb.agents.joint.proposal import GALVANIC
+from geonb.agents.joint.proposal import GALVANIC, left_open
 from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion_proposal import not_inverted
 from geonb.agents.pages import paged
@@ -47,6 +47,8 @@ def outcome(job: JointJob, inversion: JointInversion) -> AgentResult:
     ]
     remarks = job.lone_soundings + job.lone_stations
     remarks += [Notice(GALVANIC, "Use TEM if you can, which has neither bias")] * ("DC" in each)
+    if assumed := left_open(job.readings):  # an agent that is called directly shows no card
+        remarks.append(Notice("\n".join(assumed), "If that is wrong, so is the shift"))
     data = {
         "model": inversion.model,
         "shifts": inversion.shifts,

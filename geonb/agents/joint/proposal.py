@@ -18,7 +18,8 @@ from geonb.workflow.result import Notice
 GALVANIC = (
     "A DC sounding has a galvanic shift of its own, from the ground at its potential electrodes. "
     "It is taken to have none, so MT is levelled to the DC sounding, and not to the truth. Thin "
-    "layers bias the factor too, mostly downwards, by more than its standard error allows for."
+    "layers bias the factor too, mostly downwards. Its standard error allows for that, but not "
+    "where they are of great contrast."
 )
 _MOST_PAIRS = 30
 _LABELS = {"Data": "MT data", "Edits": "Edits", "Left out": "Left out", "Errors": "MT errors"}
@@ -44,7 +45,7 @@ def card_text(
         "The earth is layered below each station, and the same below its sounding. Static shift "
         "is one factor on MT's apparent resistivity at all periods.",
         *[GALVANIC] * (readings["method"] == "dc").any().item(),
-        *_left_open(readings),
+        *left_open(readings),
         *(text for text in noted if text.startswith("At ")),
     ]
     headline = (
@@ -89,7 +90,7 @@ def _solver_text(settings: JointSettings) -> str:
     )
 
 
-def _left_open(readings: pd.DataFrame) -> list[str]:
+def left_open(readings: pd.DataFrame) -> list[str]:
     """What the readers assumed, each with its soundings unless it holds for all."""
     told = []
     for method, rows in readings.groupby("method", sort=False):

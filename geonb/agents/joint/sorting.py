@@ -24,6 +24,7 @@ from geonb.workflow.result import AgentResult
 
 _PAIRS = "It takes MT with TEM or DC soundings, or ERT with refraction"
 _HEADED = f"For TEM: {HEADINGS['tem']}. For DC: {HEADINGS['dc']}"
+_TABLES = {".csv", ".tsv", ".txt", ".dat", ".xlsx", ".xls"}
 _SECOND = {
     "MT": "Give the soundings as tem or dc, or put their table beside the MT files. For MT alone, "
     "run invert_1d or invert_2d",
@@ -84,6 +85,9 @@ def sorted_out(source: Any, settings: Mapping[str, Any]) -> tuple[str, Any, Json
         return CONSTRAINED, lines, tables | {k: v for k, v in settings.items() if v is not None}
     if with_mt:
         raise GeonbError(f"These data hold two pairs: {listing(held)}", "Name the files of one")
+    if held == ["MT"] and (unread := [p.name for p in found.files if p.suffix.lower() in _TABLES]):
+        cause = f"{no_second(held).cause}: no sounding's headings are in {listing(unread, 3)}"
+        raise GeonbError(cause, f"{_HEADED}. {_SECOND['MT']}")
     raise no_second(held)
 
 
@@ -131,7 +135,8 @@ def _title(key: str) -> str:
 def _in_memory(source: Any, given: Json) -> str:
     if source is None:
         return JOINT  # planning asks for the data
-    if isinstance(source, list | tuple) and len({type(item) for item in source}) > 1:
+    is_mixed = isinstance(source, list | tuple) and len({type(item) for item in source}) > 1
+    if is_mixed or isinstance(source, dict):
         raise GeonbError(
             "Of data in memory, the source holds the first data set alone",
             "Give the second as tem or dc, or its files as seismic",

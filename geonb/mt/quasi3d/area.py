@@ -61,6 +61,11 @@ def area_of(soundings: Sequence[Sounding], sites: Sites) -> Area:
             f"A quasi-3D inversion takes at most {MOST_STATIONS:,} stations, not {len(usable):,}",
             "Invert the survey in overlapping parts, chosen by stations, or use dim 1",
         )
+    if len(usable) < 3:
+        raise GeonbError(
+            f"A quasi-3D volume needs three stations or more that cover an area, not {len(usable)}",
+            "Name the folder of the whole survey, or use dim 1",
+        )
     latitude, longitude = np.array([(s.latitude, s.longitude) for s in usable], dtype=float).T
     line = locate_line(latitude, longitude)
     if not line.located:

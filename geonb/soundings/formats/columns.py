@@ -28,9 +28,9 @@ OHM_METRES |= {"kohmm": 1e3, "ohmft": LENGTHS["ft"], "ohmcm": 0.01}
 VOLTAGES = {
     prefix + unit: (size, by_current, by_area)
     for units, by_current, by_area in (
-        ("vam2 vm2a vampm2 tsa tas", True, True),
-        ("vm2 ts", False, True),
-        ("va vamp", True, False),
+        ("vam2 vm2a vampm2 vperam2 tsa tas", True, True),
+        ("vm2 vperm2 ts tpers", False, True),
+        ("va vamp vpera", True, False),
         ("v", False, False),
     )
     for unit in units.split()
@@ -42,25 +42,26 @@ _NAMES = {
     "longitude": "longitude long lon",
     "easting": "easting east utme x",
     "northing": "northing north utmn y",
-    "time": "time t gatetime gatecentre gatecenter centretime centertime delay delaytime",
+    "time": "time times t gatetime gatecentre gatecenter centretime centertime delay delaytime",
     "voltage": "voltage dbdt dbzdt volt emf vi ei ui v decay signal response",
     "resistivity": "rhoa rho ρa ρ apparentresistivity appresistivity appres apprho resistivity "
-    "res ra latetimeresistivity latetimeapparentresistivity rhoalate",
+    "rhoapp res ra latetimeresistivity latetimeapparentresistivity rhoalate",
     "resistance": "resistance r vi",
     "error": "error err stdev std stddev sd uncertainty errorbar standarderror",
     "relative_error": "relativeerror relerror relerr",
     "used": "used use mask",
     "loop_size": "loopsize loopside loop txloop txsize txside txloopsize transmitterloop",
     "loop_area": "looparea txarea transmitterarea",
+    "loop_radius": "loopradius txradius radius",
     "turns": "turns loopturns txturns numberofturns",
     "ramp": "ramp ramptime turnoff turnofftime",
     "current": "current txcurrent i",
     "receiver_area": "receiverarea rxarea coilarea coilsize effectivearea",
     "base_frequency": "basefrequency frequency basefreq",
     "array": "array configuration config",
-    "ab2": "ab2 l2 halfab",
+    "ab2": "ab2 l2 halfab abhalf",
     "ab": "ab",
-    "mn2": "mn2 halfmn",
+    "mn2": "mn2 halfmn mnhalf",
     "mn": "mn",
     "spacing": "a spacing aspacing spacinga electrodespacing wennerspacing",
 }

@@ -93,7 +93,10 @@ class Decays:
             cause = f"the loop has {self.turns.max():g} turns, which its data may or may not count"
             raise self.file.error(None, cause, "Give the voltages for one turn, and write 1")
         if sides is None:
-            remedy = 'Give loop_size in m, or a line such as "Loop size: 100 x 100 m" at its top'
+            remedy = (
+                'Give its side in m as loop_size, or put a line such as "Loop size: 100 x 100 m" '
+                'or "Loop radius: 50 m" at the top'
+            )
             raise self.file.error(None, "it does not give the size of the loop", remedy)
         for side in sides:
             self._check((side >= _LOOPS[0]) & (side <= _LOOPS[1]), "a loop side of {:g} m", side)

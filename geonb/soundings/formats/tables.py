@@ -9,6 +9,10 @@ from geonb.soundings.formats.decays import Decays
 from geonb.soundings.readings import Stated
 
 _SHORT_MN = 0.01  # of AB, where the table gives none
+_ROUND = (
+    "The round loop is modelled as a square of its area, whose earliest voltages are up to 8% "
+    "higher at the centre."
+)
 
 
 def tem_readings(columns: Columns, name: str, stated: Stated) -> pd.DataFrame:
@@ -31,13 +35,13 @@ def tem_readings(columns: Columns, name: str, stated: Stated) -> pd.DataFrame:
         return None if given is None else given[0]
 
     sides = None if stated.loop_size else columns.setup("loop_size", METRES, "m")
-    if (
-        not stated.loop_size
-        and sides is None
-        and (area := one("loop_area", AREAS, "m2")) is not None
-    ):
-        sides = np.sqrt([area, area])
-        assumed.append("The loop is taken to be a square.")
+    if not stated.loop_size and sides is None:
+        if (radius := one("loop_radius", METRES, "m")) is not None:
+            sides = np.sqrt(np.pi) * np.array([radius, radius])
+            assumed.append(_ROUND)
+        elif (area := one("loop_area", AREAS, "m2")) is not None:
+            sides = np.sqrt([area, area])
+            assumed.append("The loop is taken to be a square.")
     return Decays(
         file, columns.common(name), time, values, columns.unit(key) if key == "voltage" else None,
         error, sides, columns.texts("array"), one("ramp", SECONDS), one("current", AMPERES, "a"),

@@ -147,9 +147,17 @@ def test_bounds_hold_and_the_data_are_not_blamed(six):
     assert "layered earths do not explain" not in result.warnings[0]
 
 
+def test_stations_too_far_apart_for_their_depth_are_told_of(inverted, six):
+    shallow = invert(six, period_range=(None, 0.004))
+    assert 2 * shallow["stations"]["depth_of_investigation"].max() < 1500
+    assert "no data reach the ground midway" in " ".join(shallow.warnings)
+    assert "midway" not in " ".join(inverted.warnings)
+
+
 def test_layouts_without_an_area_are_refused_with_the_remedy(area_sites):
     row = invert(area_sites[:5])
     assert "lie along one line" in row.error and "dim 2" in row.error_fix_hint
+    assert "three stations or more" in invert(area_sites[:1]).error
     lost = invert([replace(site, latitude=None, longitude=None) for site in area_sites])
     assert "needs the stations' positions" in lost.error and "table" in lost.error_fix_hint
 

@@ -108,8 +108,17 @@ def outcome(
         told = f"It {STOPS[solution.stop]}, so a smoother model may fit too"
         warnings.append(Notice(told, "Raise max_iterations"))
     figures = _figures(model, found.columns.fit, table, settings.slice_depths)
-    warnings += remarks(job)
+    warnings += [*_sparseness(area.mesh.spacing, float(depth.median())), *remarks(job)]
     return AgentResult(status, summary, data, warnings, figures=figures, key_numbers=key_numbers)
+
+
+def _sparseness(spacing: float, depth: float) -> list[Notice]:
+    """A station sees about as far sideways as down."""
+    told = (
+        f"Stations are about {length(spacing)} apart and see about {length(depth)} down, so no "
+        "data reach the ground midway between them"
+    )
+    return [Notice(told, "Trust the volume near the stations only")] * (spacing > 2 * depth)
 
 
 def _is_start(solution: Solution) -> bool:
@@ -147,7 +156,7 @@ def _misfit(found: Quasi3D, table: pd.DataFrame, model: Quasi3DModel, settings: 
             cause, remedy = "the bounds hold part of the model", "Widen bounds"
         elif 2 * table["reason"].eq(_HELD).sum() > (~table["fitted"]).sum():
             cause = "the ties or the settings hold back stations that do better alone"
-            remedy = "Widen any bounds, give more layers, or lower smoothing_ratio"
+            remedy = "Widen any bounds or max_depth, give more layers, or lower smoothing_ratio"
         told = f"The quasi-3D volume does not fit to RMS {settings.target_rms:g}: {cause}"
         notices.append(Notice(told, remedy))
     worst = table[~table["fitted"]].sort_values("rms", ascending=False)
