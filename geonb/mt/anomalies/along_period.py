@@ -70,4 +70,4 @@ def judge(curve: Curve) -> Judged:
         scipy.ndimage.median_filter(x, 3, mode="mirror") for x in (kept.real, kept.imag)
     )
     misfit = np.interp(np.log(curve.period), np.log(period), real + 1j * imaginary)
-    return Judged(curve, noise, jump, misfit, scatter)
+    return Judged(curve, noise, jump, misfit.astype(complex), scatter)

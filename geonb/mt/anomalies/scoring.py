@@ -140,7 +140,7 @@ def _frame(site: Site) -> float | None:
 
 
 def _turn(a: Floats | float, b: float) -> Floats:
-    return np.abs((np.asarray(a) - b + 90) % 180 - 90)
+    return np.asarray(np.abs((a - b + 90) % 180 - 90))
 
 
 def _frames(sites: list[Site]) -> dict[float, set[str]]:

@@ -99,7 +99,8 @@ def _smoothed(curves: Curves, grid: Grid) -> tuple[list[Floats], Floats]:
     near, size = 1 - far, curves.count * nodes
 
     def spread(to_left: Floats, to_right: Floats) -> Floats:
-        return np.bincount(index, to_left, size) + np.bincount(index + 1, to_right, size)
+        total = np.bincount(index, to_left, size) + np.bincount(index + 1, to_right, size)
+        return np.asarray(total, float)
 
     # Every sounding's banded system is a block of one long one.
     weight = 2 / (np.clip(curves.error, *_ERRORS) ** 2).sum(axis=0)

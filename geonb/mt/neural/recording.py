@@ -70,7 +70,7 @@ def _errors(rng: np.random.Generator, log_period: Floats) -> tuple[Floats, Float
     """The true standard errors over |Z|, and those stated after any floor."""
     count = len(log_period)
     column, first, last = (count, 1), log_period[:, :1], log_period[:, -1:]
-    level = np.exp(rng.uniform(*np.log(NOISE), column))
+    level = np.exp(rng.uniform(np.log(NOISE[0]), np.log(NOISE[1]), column))
     dead = np.exp(-(((log_period - rng.uniform(first, last)) / 0.4) ** 2))
     fading = np.exp(2 * (log_period - last))
     worse = 4 * rng.random(column) * dead + 3 * rng.random(column) * fading

@@ -113,7 +113,7 @@ def tested(model: Model, recipe: Recipe, count: int) -> Model:
         PRIORS[recipe.prior].unlike,
     )
     model = calibrated(model, trial(rng, count, own, recipe.band, None))
-    tests = {
+    tests: dict[str, tuple[str, float | None]] = {
         f"{own} earths, {TEST_NOISE:.0%} noise": (own, TEST_NOISE),
         f"{own} earths, field noise": (own, None),
     }

@@ -69,8 +69,8 @@ def _bars(ax: Axes, columns: Columns, stations: pd.DataFrame, threshold: float) 
     for kind, colour in _KINDS.items():
         if (at := np.flatnonzero(table["kind"] == kind)).size:
             ax.bar(at, np.minimum(score[at], tallest), 0.8, color=colour, label=kind.capitalize())
-    for at in np.flatnonzero(score > tallest).tolist():
-        ax.text(at, tallest, f"{score[at]:.0f}", ha="center", va="bottom", size=7)
+    for cut in np.flatnonzero(score > tallest).tolist():
+        ax.text(cut, tallest, f"{score[cut]:.0f}", ha="center", va="bottom", size=7)
     ax.axhline(threshold, color=INK, linewidth=0.8, linestyle="--", label="Threshold")
     ax.set(xlim=(-0.5, score.size - 0.5), ylim=(0, 1.15 * tallest), xticks=[], ylabel="Score")
     ax.set_title("Stations")
