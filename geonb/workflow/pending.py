@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -159,6 +161,22 @@ class Pending:
             "assumptions": proposal.assumptions,
             "script": proposal.script,
         }
+
+    def match(self, is_the_one: Callable[[Json], bool], changes: Json) -> bool:
+        """Whether the subject is one seen before. One from before a new default is put back."""
+        if is_the_one(self.subject(changes)):
+            return True
+        if not (self.model.formerly and self.propose):
+            return False
+        earlier = copy(self)
+        earlier.requested = self.model.formerly | self.requested
+        with suppress(SettingsError):  # such a request is newer than the default
+            settings = validate(self.model, earlier.requested | self.carried)
+            earlier.proposal = self.propose(settings) or self.proposal
+            if is_the_one(earlier.subject(changes)):
+                self.requested, self.proposal = earlier.requested, earlier.proposal
+                return True
+        return False
 
     def _check_agrees(self, latest: Json | None, verdict: str, changes: Json) -> None:
         """A card that has been overtaken can only act on the very approval that overtook it."""

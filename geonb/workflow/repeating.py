@@ -52,7 +52,7 @@ def repeat_approval(
         return
     if Decisions(plan.workspace).is_refused(pending.digest):
         why = "it was withdrawn here"
-    elif seal_of(plan, pending.subject(changes)) == seal:
+    elif pending.match(lambda subject: seal_of(plan, subject) == seal, changes):
         pending.decide("approve", changes, surface=f"a script that repeats the approval of {given}")
         return
     else:

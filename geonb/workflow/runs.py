@@ -130,7 +130,7 @@ def reach_gate(waiting: Json, root: Path | None = None) -> Pending:
         if result:
             Decisions(root or workspace()).stop_waiting(waiting["digest"])
         raise GeonbError(f"That run no longer waits for this decision. {result.summary}")
-    if not same_terms(waiting, result.pending.subject({})):
+    if not result.pending.match(partial(same_terms, waiting), {}):
         raise GeonbError(
             "The proposal has changed since it was shown", "Review it with `geonb approve`"
         )

@@ -85,7 +85,8 @@ def test_a_run_of_the_first_release_gets_a_whole_report(folder):
     result = geonb.open_run(folder)
     titles = check_fit_to_send(result)
     if "model" in result:
-        assert [title for title in titles if title in CORE] == CORE
+        skipped = ["Quality control"] * ("qc" in result.plan.exclude_steps)
+        assert [t for t in titles if t in CORE] == [t for t in CORE if t not in skipped]
         assert "Fit is not confidence" in text_of(result, "Fit to the data")
         assert "χ²" not in text_of(result, "Confidence")
         limits = text_of(result, "What was not quantified")

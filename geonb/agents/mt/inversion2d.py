@@ -60,7 +60,8 @@ class ProfileInversionAgent(MTInversionAgent):
             "mesh": {name: getattr(mesh, name).tolist() for name in _MESH},
             "doubts": [[doubt.message, doubt.remedy] for doubt in job.doubts(settings)],
         }
-        terms |= network_terms(start.network) if start.network else {"refusal": start.refusal}
+        terms |= network_terms(start.network) if start.network else {}
+        terms |= {"refusal": start.refusal} if start.refusal else {}
         return replace(
             proposal,
             terms=terms,

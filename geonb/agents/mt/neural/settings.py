@@ -23,6 +23,7 @@ def _start(value: Any) -> str:
 
 class StartSettings(Settings):
     shows_network: ClassVar[bool] = False  # whether it is run wherever the solver starts
+    formerly = {"start": "half-space"}  # noqa: RUF012
 
     start: Annotated[Literal["auto", "neural", "half-space"], BeforeValidator(_start)] = setting(
         "auto", "Start from", "Where the solver starts. auto is whichever was measured faster.",
