@@ -47,7 +47,7 @@ def cards(notebook):
             marks=pytest.mark.slow,
         ),
         pytest.param(
-            "neural", ["--tutorial", "neural"], "8 of 8 stations fit", 4, marks=pytest.mark.slow
+            "neural", ["--tutorial", "neural"], "8 of 8 stations fit", 2, marks=pytest.mark.slow
         ),
         pytest.param("ert", ["--tutorial", "ert"], "Fitted 3 of 3", 4, marks=pytest.mark.slow),
         pytest.param(

@@ -108,8 +108,8 @@ def calibration_text(calibration: pd.DataFrame) -> str:
     tests = calibration.to_dict("records")
     held = "; ".join(f"{percent(r['coverage'])} ({r['test']})" for r in tests if "coverage" in r)
     return (
-        "Calibration does not carry over to earths unlike the training's, nor to static shift or "
-        "2D and 3D structure, and a good fit does not show that it has."
+        "Calibration does not carry over to earths unlike the training's, even where the fit is "
+        "good, nor to static shift or 2D and 3D structure."
     ) + f" On unseen synthetic data, the share of true values held was {held}." * bool(held)
 
 
