@@ -175,13 +175,14 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
         "A factor is measured over true apparent resistivity.",
     )
     fine = step.get("fine_rms", np.nan)
+    begun = f" The solver started {'from it' if step.get('from_network', True) else 'elsewhere'}."
     verdict = say.verdict_text(step["rms"] <= step["stations"]["target_rms"].max())
     return Account(
         "2D inversion",
         tables=_TABLES | {"shifts": shifts},
         outcome=say.range_text(model.resistivity[model.investigated], "resistivity", "Ω·m"),
         method=[
-            *([profile_network_text(step)] if "network" in step else []),
+            *([profile_network_text(step) + begun] if "network" in step else []),
             "The stations were projected onto a line and inverted together for a 2D section of "
             f"resistivity, by Occam's inversion ({cite.OCCAM.short}; {cite.OCCAM_2D.short}). It "
             "minimises the error-weighted misfit plus a smoothing weight times the roughness of "
@@ -233,7 +234,9 @@ def profile_network_text(step: AgentResult) -> str:
     return (
         f"The neural network {step['network']}, trained on the responses of synthetic 2D earths, "
         "predicted a section from the apparent resistivities and phases. Its response was computed "
-        f"by finite elements, and misses the data by RMS {step['network_rms']:.2f}."
+        f"by finite elements, and misses the data by RMS {step['network_rms']:.2f}"
+        + ", with static shifts from a spatial filter" * (len(step["shifts"]) > 0)
+        + "."
     )
 
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from geonb.agents.inverting import at_bounds
 from geonb.agents.mt.data_account import open_faults
-from geonb.agents.mt.inversion2d_proposal import Job, asks_for_network, refines
-from geonb.agents.mt.neural2d.starting import range_warnings
+from geonb.agents.mt.inversion2d_proposal import Job, refines
+from geonb.agents.mt.neural2d.starting import start_warnings
 from geonb.agents.pages import paged
 from geonb.display.words import count, length, listing, number, percent
 from geonb.earth.section_plot import section_figure
@@ -54,7 +54,7 @@ def outcome(
     # A refined model answers to the data alone, wherever the solver started.
     in_doubt = warnings or (job.start.caution and not refines(settings))
     status: Status = "needs_review" if in_doubt else "success"
-    warnings += range_warnings(job.start, asks_for_network(settings))
+    warnings += start_warnings(job.start, settings)
     data = {
         "model": inversion.model,
         "stations": table,
@@ -73,6 +73,7 @@ def outcome(
     } | ({"removed_shifts": job.removed_shifts} if job.levelled else {})
     if job.start.network and inversion.network:
         data |= {"network": job.start.network.card.name, "network_rms": inversion.network.model.rms}
+        data["from_network"] = job.start.is_neural
     work = count(solution.iterations, "iteration") if refines(settings) else "not refined"
     finer = f"; {inversion.fine_rms:.2f} on finer cells" * bool(np.isfinite(inversion.fine_rms))
     key_numbers = [

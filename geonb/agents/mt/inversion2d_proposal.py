@@ -9,7 +9,7 @@ import pandas as pd
 
 from geonb.agents.inverting import start_in_words, start_text
 from geonb.agents.mt.data_account import corrected_sites, edits_text
-from geonb.agents.mt.neural2d.starting import Start, network_text, range_warnings
+from geonb.agents.mt.neural2d.starting import Start, network_text, start_warnings
 from geonb.display.words import count, estimate, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.earth.mesh import Mesh, usual_spacing
@@ -87,10 +87,6 @@ def refines(settings: Any) -> bool:
     return bool(getattr(settings, "refine", True))
 
 
-def asks_for_network(settings: Any) -> bool:
-    return hasattr(settings, "refine") or settings.start == "neural" or bool(settings.network)
-
-
 def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) -> Proposal:
     profile, mesh = job.profile, job.mesh
     used, strike = profile.used, profile.frame.strike
@@ -138,7 +134,7 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         {},
         [fact for fact in facts if fact[1]],
         _assumptions(job),
-        [*job.doubts(settings), *range_warnings(job.start, asks_for_network(settings))],
+        [*job.doubts(settings), *start_warnings(job.start, settings)],
         products={"edits": job.edits},
         seconds=seconds,
         figures={"setup": setup},

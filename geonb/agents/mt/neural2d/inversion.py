@@ -25,8 +25,8 @@ class Neural2DSettings(RefineSettings, Inv2DSettings):
 class Inv2DAgent(ProfileInversionAgent):
     """Inverts a profile of `sites` (or a `path`) with a network, and refines unless told not to.
 
-    Gives what `ProfileInversionAgent` does, and `network`, `network_rms`, `network_model` and
-    `network_fit`. It refuses data outside the network's range.
+    Gives what `ProfileInversionAgent` does, and `network_model` and `network_fit`. It refuses
+    data outside the network's range.
     """
 
     settings: ClassVar[Any] = Neural2DSettings
@@ -46,15 +46,17 @@ class Inv2DAgent(ProfileInversionAgent):
         if not settings.refine:
             return result
         result["stations"].insert(list(result["stations"]).index("rms"), "network_rms", own.rms)
-        worst = f"before refinement; worst station {own.rms.max():.2f}"
+        when = "before refinement" if job.start.is_neural else "not the solver's start"
+        worst = f"{when}; worst station {own.rms.max():.2f}"
         result.key_numbers.append(KeyNumber("Network's RMS", f"{own.model.rms:.2f}", worst))
+        name = "Refined" if job.start.is_neural else "Solver"
         comparison = ResultFigure(
             comparison_sheet,
             {
-                "models": {"Network": own.model, "Refined": inversion.model},
+                "models": {"Network": own.model, name: inversion.model},
                 "table": pd.DataFrame({"roughness": [0.0, 0.0]}),  # so no trade-off is drawn
             },
-            "Network and refined",
+            f"Network and {name.lower()}",
             "The network's own section beside the solver's, each with its misfit by the 2D "
             "forward solver.",
         )
@@ -62,7 +64,7 @@ class Inv2DAgent(ProfileInversionAgent):
             fit_sections,
             result.figures["fit_sections"].inputs | {"fit": own.fit},
             "The network's own fit",
-            "The data beside the 2D response of the network's section, before refinement.",
+            "The data beside the 2D response of the network's section.",
         )
         first, *rest = result.figures.items()
         result.figures = dict([first, ("network", comparison), *rest, ("network_fit", own_fit)])

@@ -1,6 +1,7 @@
 """Which network starts a 2D inversion, and what its card says of that."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from geonb.display.words import length
 from geonb.earth.mesh import Mesh
@@ -12,6 +13,7 @@ from geonb.neural.zoo import model_named
 from geonb.workflow.result import Notice
 
 DEFAULT_NETWORK = "mt2d-profile"
+_SAFE_RATIO = 2.0  # above it, vertical contrasts cost so little that the minima are many
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,18 @@ def start_for(profile: Profile, name: str | None, is_neural: bool) -> Start:
     )
 
 
-def range_warnings(start: Start, is_asked_for: bool) -> list[Notice]:
+def start_warnings(start: Start, settings: Any) -> list[Notice]:
+    found = _range_warnings(start, settings.shows_network or settings.asks_for_network)
+    if start.is_neural and settings.smoothing_ratio > _SAFE_RATIO:
+        told = (
+            f"With a smoothing_ratio above {_SAFE_RATIO:g}, the network's start can lead to a "
+            "rougher section, with false layers"
+        )
+        found.append(Notice(told, "Compare with start half-space"))
+    return found
+
+
+def _range_warnings(start: Start, is_asked_for: bool) -> list[Notice]:
     """A start that geonb chose by itself needs none, since the solver answers to the data alone."""
     if is_asked_for and start.refusal:
         told = f"{start.refusal}. The solver starts from a half-space instead"
