@@ -143,8 +143,14 @@ CONTROLS = (
     *_LIMITS,
 )
 FIT = (*DATA, *SHIFT_SETTING, *_FLOORS, *CONTROLS)
+# The denial is part of these, since the bare words ask for another workflow.
+_NO_NETWORK = tuple(
+    f"{denied} {network}"
+    for denied in ("without|no", "without the|a|any", "dont|not use|using", "dont|not use the|a")
+    for network in ("neural net|network|start", "machine|deep learning", "network|ai|ml")
+)
 HALF_SPACE_START = Stated(
-    "start", "choice", ("half space start", *_FROM_HALF_SPACE), "half-space", "neural"
+    "start", "choice", ("half space start", *_FROM_HALF_SPACE, *_NO_NETWORK), "half-space", "neural"
 )
 LAYERED = (
     *FIT,

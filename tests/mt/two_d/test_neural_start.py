@@ -17,6 +17,7 @@ from geonb.neural import zoo
 pytestmark = pytest.mark.usefixtures("blank_figures")
 COARSE = {"cell_size": 450, "strike": 30, "mode": "te+tm"}
 BARE = COARSE | {"exclude_steps": "qc,report", "dim": 2}
+FEW = {"period_range": (0.01, 0.7), "cell_size": 900}
 NARROW = {"period_range": (0.01, 0.1)}
 
 
@@ -28,6 +29,7 @@ def test_the_networks_misfit_is_shown_and_the_solver_ends_where_it_would_alone(o
     assert (result.plan.workflow, result.status) == ("ai_inversion_2d", "success")
     own = result["network_rms"]
     assert f"own RMS was {own:.2f}" in result.summary and f"RMS {own:.2f}" in result["report"].html
+    assert "The solver started from it" in result["report"].html
     assert result["history"]["rms"][0] == pytest.approx(own)
     assert np.sqrt((result["stations"]["network_rms"] ** 2).mean()) == pytest.approx(own)
     assert geonb.open_run(result.run_dir)["network_model"].rms == own
@@ -57,10 +59,30 @@ def test_an_unrefined_section_finds_the_block_and_has_the_misfit_of_what_is_save
     assert block < 40 and min(host) > 100
 
 
+def test_the_saved_section_has_the_networks_misfit_with_relief_shifts_and_bounds(over_conductor):
+    shifted = enumerate(over_conductor(7, {"SYN02": 4.0}))
+    sites = Sites(tuple(replace(site, elevation=100 + 80.0 * (n % 3)) for n, site in shifted))
+    given = BARE | FEW | {"approve": True, "max_iterations": 1, "exclude_steps": "qc"}
+    result = geonb.run("ai_inversion", sites, bounds=(50, 150), start="half-space", **given)
+    saved = result.run_dir / "network_model.csv"
+    again = geonb.invert(sites, start_model=saved, **given | {"exclude_steps": "qc,report"})
+    assert again["history"]["rms"][0] == pytest.approx(result["network_rms"], rel=1e-4)
+    assert result["network_model"].resistivity.min() == 50
+    page = result["report"].html
+    assert "shifts from a spatial filter. The solver started elsewhere" in page
+    assert "refinement" not in page and "Network and solver" in page
+
+
+@pytest.mark.parametrize(("start", "is_warned"), [("neural", True), ("half-space", False)])
+def test_a_neural_start_is_warned_of_where_layers_are_cheap(over_conductor, start, is_warned):
+    waiting = geonb.invert(over_conductor(), start=start, smoothing_ratio=10, **BARE)
+    assert ("false layers" in " ".join(waiting.pending.proposal.warnings)) == is_warned
+
+
 def test_at_the_edge_of_its_range_an_unrefined_section_needs_review(over_conductor):
-    given = BARE | {"refine": False, "target_rms": 20, "exclude_steps": "qc"}
-    assert geonb.run("ai_inversion", over_conductor(), approve=True, **given).status == "success"
-    waiting = geonb.run("ai_inversion", over_conductor(), **given | {"mode": "tm"})
+    sites, given = over_conductor(), BARE | FEW | {"refine": False, "target_rms": 20}
+    assert geonb.run("ai_inversion", sites, approve=True, **given).status == "success"
+    waiting = geonb.run("ai_inversion", sites, **given | {"mode": "tm", "exclude_steps": "qc"})
     (warning,) = waiting.pending.proposal.warnings
     result = waiting.pending.approve()
     assert "only TM data" in warning and warning in result.warnings
@@ -90,14 +112,14 @@ def test_the_network_is_the_default_start_where_it_can_be(over_conductor, settin
 
 
 def test_outside_the_range_the_classical_inversion_starts_from_a_half_space(over_conductor):
-    given = BARE | NARROW | {"start": "neural", "max_iterations": 1}
+    given = BARE | FEW | NARROW | {"start": "neural", "max_iterations": 1}
     result = geonb.invert(over_conductor(), approve=True, **given)
     assert "network" not in result and result["history"]["roughness"][0] == pytest.approx(0)
     assert any("starts from a half-space instead" in warning for warning in result.warnings)
 
 
 def test_the_network_is_shown_the_data_without_their_static_shifts(over_conductor):
-    given = COARSE | {"refine": False}
+    given = COARSE | {"refine": False, "cell_size": 900}
     shifted, clean = (
         Inv2DAgent().execute({"sites": over_conductor(7, shifts)} | given)["model"]
         for shifts in ({"SYN02": 4.0}, None)
@@ -108,7 +130,8 @@ def test_the_network_is_shown_the_data_without_their_static_shifts(over_conducto
 
 
 def test_an_approval_does_not_cover_other_weights_under_the_same_name(over_conductor):
-    model, given = zoo.model_named("mt2d-profile"), BARE | {"network": "mine", "refine": False}
+    model = zoo.model_named("mt2d-profile")
+    given = BARE | FEW | {"network": "mine", "refine": False}
     zoo.register(model, "mine")
     assert geonb.run("ai_inversion", over_conductor(), approve=True, **given)["network"] == "mine"
     weights = {name: values / 2 for name, values in model.network.weights.items()}
@@ -122,6 +145,8 @@ def test_an_approval_does_not_cover_other_weights_under_the_same_name(over_condu
         ("neural 2D inversion of line, don't refine", "ai_inversion_2d", {"refine": "false"}),
         ("neural inversion of line, TM mode only", "ai_inversion_2d", {"mode": "tm"}),
         ("invert line in 2D from a half-space", "invert_2d", {"start": "half-space"}),
+        ("invert line in 2D without the neural network", "invert_2d", {"start": "half-space"}),
+        ("invert line in 1D, and don't use AI", "invert_1d", {"start": "half-space"}),
     ],
 )
 def test_requests_reach_the_workflow(line, request_text, workflow, settings):
