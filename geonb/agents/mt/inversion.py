@@ -123,7 +123,6 @@ class Inv1DAgent(MTInversionAgent):
         return self.with_network(replace(proposal, terms=terms, facts=facts), job, starts, settings)
 
     def network_for(self, job: Job, depths: Floats, settings: Any) -> NeuralStarts | None:
-        # Only a solver that is free to seek the smoothest model is sure to forget its start.
         is_usual = not (settings.steers_solver or settings.transmitter)
         if not settings.starts_neural(is_usual) or not any(s.invertible for s in job.soundings):
             return None

@@ -70,7 +70,7 @@ class ProfileInversionAgent(MTInversionAgent):
         )
 
     def start(self, profile: Profile, settings: Any) -> Start:
-        is_neural = settings.starts_neural(faster=True)  # by benchmarks/neural_start_2d.py
+        is_neural = settings.starts_neural(faster=not settings.steers_solver)
         return start_for(profile, settings.network, is_neural) if is_neural else Start()
 
     def terms_hold(self, terms: Json, inputs: dict[str, Any]) -> bool:

@@ -73,7 +73,7 @@ def test_the_saved_section_has_the_networks_misfit_with_relief_shifts_and_bounds
     assert "refinement" not in page and "Network and solver" in page
 
 
-@pytest.mark.parametrize(("start", "is_warned"), [("neural", True), ("half-space", False)])
+@pytest.mark.parametrize(("start", "is_warned"), [("neural", True), ("auto", False)])
 def test_a_neural_start_is_warned_of_where_layers_are_cheap(over_conductor, start, is_warned):
     waiting = geonb.invert(over_conductor(), start=start, smoothing_ratio=10, **BARE)
     assert ("false layers" in " ".join(waiting.pending.proposal.warnings)) == is_warned

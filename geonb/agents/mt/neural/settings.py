@@ -55,6 +55,7 @@ class StartSettings(Settings):
 
     @property
     def steers_solver(self) -> bool:
+        """If so it may not forget a network's start, and no saving has been measured."""
         return bool(self._given(_OF_THE_SOLVER))
 
     def starts_neural(self, faster: bool) -> bool:
