@@ -16,6 +16,7 @@ from typing import Any
 import nbformat
 
 from geonb.files.atomic import write_text
+from geonb.files.places import Places
 from geonb.notebook.execution import read_notebook
 
 SHELF = Path(__file__).parents[1] / "notebooks"
@@ -36,7 +37,8 @@ def run(path: Path) -> Any:
         )
         if done.returncode:
             raise SystemExit(done.stderr)
-        return read_notebook(copy)
+        # A record names a side file by its whole path.
+        return nbformat.from_dict(Places({Path(scratch): ""}).json(read_notebook(copy)))
 
 
 def for_storing(output: Any) -> Any:

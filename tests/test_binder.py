@@ -30,6 +30,7 @@ def test_repo2docker_installs_geonb_from_the_sources_and_then_runs_our_scripts()
     assert places == sorted(places)
 
 
+@pytest.mark.slow
 def test_after_the_build_the_default_workspace_opens_the_tutorial(tmp_path):
     env = {"PATH": PATH, "HOME": str(tmp_path)}
     subprocess.run([ROOT / "binder/postBuild"], cwd=ROOT, env=env, check=True)

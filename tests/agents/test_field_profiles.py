@@ -27,6 +27,7 @@ def test_qc_tells_the_surveys_apart_and_its_summary_agrees_with_its_tables(
 
 
 @pytest.mark.parametrize("name", PROFILES)
+@pytest.mark.slow
 def test_a_profile_goes_from_folder_to_report(field_data, name):
     result = geonb.invert(field_data / "mt/profiles" / name, dim=1, approve=True)
     assert [step["status"] != "failed" for step in result["steps"]] == [True] * 4

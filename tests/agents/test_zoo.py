@@ -198,6 +198,7 @@ def test_a_request_in_words_reaches_the_gate():
     assert (recipe.name, recipe.band) == ("my-amt", (1e-4, 1))
 
 
+@pytest.mark.slow
 def test_a_users_network_travels_with_a_job_and_a_bundle(mine, line, tmp_path, monkeypatch):
     assert do("register", path=MINE, name="private")
     options = {"stations": ["SYN01"], "exclude_steps": ["qc", "report"]}

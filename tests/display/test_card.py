@@ -47,6 +47,7 @@ def test_station_names_stay_text_in_html_csv_and_figures(line):
     assert len(tables) >= 8 and "'=1+1" in cells and not any(c.startswith("=") for c in cells)
 
 
+@pytest.mark.slow
 def test_a_card_for_thirty_stations_is_small_whole_and_needs_no_trust():
     result = geonb.invert(geonb.examples.mt_profile(stations=30), dim=1, approve=True)
     bundle = result._repr_mimebundle_()

@@ -264,6 +264,7 @@ def test_misfit_figure_follows_the_line(result):
     )
 
 
+@pytest.mark.slow
 def test_figures_of_200_stations_without_positions():
     many = invert(*(site(f"S{k}", ([10.0 + k], []), PERIOD[::9]) for k in range(200)))
 

@@ -43,6 +43,7 @@ def attempts():
     return {task["details"]["name"]: task["attempts"] for task in found}
 
 
+@pytest.mark.slow
 def test_one_failure_stops_nothing_else_and_a_second_call_resumes(line):
     (line / "SYN02.edi").write_text("<script>alert(1)</script>")
     words = ["batch", "mt", "line/SYN0[12].edi", "-p", "error_floor", "8%", "--approve"]

@@ -70,6 +70,7 @@ def test_a_copy_replays_to_the_same_numbers_with_the_modification(station, tmp_p
     assert (copy / notebook).read_bytes() == notebook.read_bytes()
 
 
+@pytest.mark.slow
 def test_drift_is_named_and_fails(station):
     inverted, checked = geonb.invert(station, approve=True), geonb.qc("line")
     inverted["rms"] *= 1.001
@@ -93,6 +94,7 @@ def test_a_result_that_waits_in_python_fails_the_replay_until_it_is_approved(sta
     assert geonb.invert(station).pending is None
 
 
+@pytest.mark.slow
 def test_a_result_that_no_cell_shows_is_compared_with_its_own_job(station):
     code = "import geonb\nfor skip in ([], ['report']): geonb.qc('line', exclude_steps=skip);"
     for path in sorted(Path("line").glob("*.edi"))[2:]:
@@ -103,11 +105,13 @@ def test_a_result_that_no_cell_shows_is_compared_with_its_own_job(station):
     assert (status, found["results"]) == (1, 2) and "SYN02.edi is gone" in found["drift"][0]
 
 
+@pytest.mark.slow
 def test_a_cell_that_fails_is_named(station):
     code, found = replay(save(("%qc nowhere", None)))
     assert code == 1 and re.match("Cell 2 failed.*no file or folder", found["errors"][0])
 
 
+@pytest.mark.slow
 def test_papermill_refuses_without_approval_and_after_one_changed_byte(station):
     def papermill():
         return subprocess.run(PAPERMILL, capture_output=True, text=True)
@@ -123,6 +127,7 @@ def test_papermill_refuses_without_approval_and_after_one_changed_byte(station):
     assert "geonb approve" in refused.stderr
 
 
+@pytest.mark.slow
 def test_a_killed_kernel_resumes_without_repeating_a_finished_step(station):
     kill = (
         "import os, geonb.agents.mt.inversion as m\n"
@@ -140,6 +145,7 @@ def test_a_killed_kernel_resumes_without_repeating_a_finished_step(station):
     assert started == ["load", "qc", "invert", "invert", "report"] and log.verify() == []
 
 
+@pytest.mark.slow
 def test_a_panel_request_that_came_to_nothing_is_skipped_and_any_other_fails(station):
     path = save(
         ("%%agent\nQC of ./gone", geonb.qc("gone")),

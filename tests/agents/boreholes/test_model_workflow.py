@@ -55,6 +55,7 @@ def test_the_card_shows_what_is_approved_and_cancel_builds_nothing():
         cancelled["model"]
 
 
+@pytest.mark.slow
 def test_a_modified_run_is_built_as_approved_reports_and_reopens():
     waiting = geonb.run("borehole_model", write_logs(), method="stacked", realisations=5)
     with pytest.raises(SettingsError, match="smaller number comes first"):
@@ -86,6 +87,7 @@ def test_a_failed_build_says_so_and_shows_no_model(monkeypatch):
 
 
 @pytest.mark.parametrize("method", ["stacked", "potential"])
+@pytest.mark.slow
 def test_one_seed_gives_one_result(method):
     agent = geonb.agents.BoreholeModelAgent()
     given = {"path": write_logs(), "method": method, "resolution": 6, "realisations": 4}
@@ -107,6 +109,7 @@ def test_an_order_given_oldest_first_is_named_as_the_cause():
     assert "No logged contact fits the order chalk > gravel > clay" in result.summary
 
 
+@pytest.mark.slow
 def test_a_gempy_model_claims_no_uncertainty(monkeypatch):
     monkeypatch.setattr("geonb.boreholes.gempy.require", lambda: None)
     monkeypatch.setattr(Job, "solve", lambda job: job.own_solution)
@@ -116,6 +119,7 @@ def test_a_gempy_model_claims_no_uncertainty(monkeypatch):
     assert dict(result["limitations"].to_numpy())["Uncertainty"].startswith("GemPy gives none")
 
 
+@pytest.mark.slow
 def test_contacts_that_no_stack_holds_ask_for_review():
     path = write_logs(D=(40, 60, 50, [("gravel", 3), ("clay", 10), ("gravel", 14), ("chalk", 20)]))
     result = geonb.run("borehole_model", path, approve=True, method="stacked", **QUICK)
@@ -147,6 +151,7 @@ def build(source, **settings):
 
 
 @pytest.mark.parametrize("method", ["stacked", "potential"])
+@pytest.mark.slow
 def test_pinch_out_and_one_line(field_data, method):
     awkward = field_data / "boreholes/awkward"
     model = build(awkward / "pinch_out.csv", method=method)["model"]
@@ -169,6 +174,7 @@ def test_pinch_out_and_one_line(field_data, method):
 
 
 @pytest.mark.parametrize("side", ["east", "west"])
+@pytest.mark.slow
 def test_fault_under_cover(field_data, side):
     folder = field_data / "boreholes/awkward/fault_under_cover"
     names = "boreholes.csv", "fault_points.csv", f"fault_orientation_{side}.csv"

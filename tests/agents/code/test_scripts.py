@@ -325,6 +325,7 @@ def jobs_in(result):
     return re.findall(r'geonb\.run\(\s*"(\w+)"', result["code"])
 
 
+@pytest.mark.slow
 def test_a_chat_gives_the_script_of_its_run_and_goes_on_from_that_run(inverted):
     asked = ("give me the script", "the python for that inversion", "not a report, a script")
     for words in (*asked, "how would I do that from plain Python? export it"):

@@ -28,6 +28,7 @@ def assert_same_numbers(part, alone):
     assert compared.compared > 20 and compared.drift == []
 
 
+@pytest.mark.slow
 def test_one_card_leads_to_the_numbers_of_each_survey_alone(site, write):
     write("site/notes.md", "# Day 1\n\nElectrode 3 stood in a <b>puddle</b>.\n")
     result = geonb.invert(site, error_floor=0.1, output_dir="out")

@@ -90,6 +90,7 @@ def test_map_keeps_shape_across_the_antimeridian(make_site):
     assert np.ptp(ax.get_xlim()) < 1 and ax.get_aspect() == pytest.approx(2)
 
 
+@pytest.mark.slow
 def test_large_surveys_thin_their_labels_and_say_what_is_left_out(make_line):
     sites = make_line(200, period=[0.1, 1, 10])
     with figure_style():
