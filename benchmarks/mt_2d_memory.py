@@ -29,7 +29,9 @@ def main() -> int:
             "periods": list(np.logspace(-3, 2, 30)),
         }
         made = geonb.run("forward", earth_model=EARTH, noise=0.03, **layout)
-        waiting = geonb.invert(made, cell_size=62, error_floor=0.03, keep_flags="all")
+        waiting = geonb.invert(
+            made, cell_size=62, error_floor=0.03, keep_flags="all", start="half-space"
+        )
         proposal = waiting.pending.proposal
         print(proposal.headline, dict(proposal.facts)["Solver"], sep="\n")
         result = waiting.pending.approve()

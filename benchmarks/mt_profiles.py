@@ -16,7 +16,7 @@ from geonb.display.words import percent
 
 
 def row(folder: Path) -> str:
-    result = geonb.invert(folder, dim=1, approve=True)
+    result = geonb.invert(folder, dim=1, start="half-space", approve=True)
     stations, counts = result["stations"], result["counts"]
     cells = [
         f"`{folder.name}`",
@@ -33,7 +33,7 @@ def row(folder: Path) -> str:
 
 def section_row(source: Path, **settings: str) -> str:
     start = time.perf_counter()
-    result = geonb.invert(source, dim=2, approve=True, **settings)
+    result = geonb.invert(source, dim=2, start="half-space", approve=True, **settings)
     cells = [
         f"`{source.name}`",
         "none" if result["strike"] is None else f"{result['strike']:.0f}°",
