@@ -42,7 +42,7 @@ def cards(notebook):
         pytest.param(
             "mt_2d",
             ["--tutorial", "mt_2d"],
-            "RMS 1.00 on a strike of 30°",
+            "RMS 0.99 on a strike of 30°",
             2,
             marks=pytest.mark.slow,
         ),

@@ -58,7 +58,9 @@ class JointJob:
     def lone_stations(self) -> list[Notice]:
         lone = self.pairing.lone_stations
         told = f"There is no sounding for {listing(lone, 30)}, and so no model and no shift"
-        remedy = 'To level them from these, give result["shifts"] to static_shift as shift_factors'
+        remedy = (
+            "To level them from these, give the table of shifts to static_shift as shift_factors"
+        )
         return [Notice(told, remedy)] * bool(lone)
 
 

@@ -81,7 +81,7 @@ class TrainingAgent(GatedAgent):
             f"Train the {kind.title} network {recipe.name} for {count(recipe.steps, 'step')}.",
             {"kind": recipe.kind, "recipe": recipe.model_dump(mode="json")},
             facts,
-            ["Your ground is like the prior's synthetic earths. None of your data is used."],
+            ["Your ground is like the prior's synthetic earths. Your own data are not used."],
             seconds=seconds,
         )
 

@@ -137,7 +137,7 @@ class ModEmAgent(InputAgent):
             )
             if settings.start_resistivity or settings.start_model:
                 told += ". It replaces start_resistivity and start_model"
-            remarks.append(Notice(told, "Compare with a plain start: set start_volume to None"))
+            remarks.append(Notice(told, "Compare with a plain start: run modem on the field files"))
         if made.periods > _MANY_PERIODS:
             told = f"ModEM must solve each of {made.periods} periods, at every iteration"
             remarks.append(Notice(told, "To save time, give periods_per_decade, such as 4"))
