@@ -117,6 +117,7 @@ CORE = Catalogue(
         "line": "geonb.earth.line:Line",
         "section": "geonb.earth.section:Section",
         "grid_section": "geonb.earth.grid_section:GridSection",
+        "mark": "geonb.earth.marks:Mark",
         "mesh": "geonb.earth.mesh:Mesh",
         "blocks_plot": "geonb.earth.blocks_plot:blocks_figure",
         "comparison_sheet": "geonb.earth.comparison_plot:comparison_sheet",

@@ -1,10 +1,8 @@
 """One colour for each unit."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from zlib import crc32
-
-from geonb.display.project_style import project_style
 
 UNNAMED = "#e3e6ea"
 # Each with the words for which geologists would expect it.
@@ -49,15 +47,6 @@ def unit_colours(names: Iterable[str]) -> dict[str, str]:
         free.remove(taken)
         colours[name] = _shade(base[taken], rank // len(base))
     return colours
-
-
-def styled(colours: Mapping[str, str]) -> dict[str, str]:
-    """For pictures: with the project's own colours, matched by name in any letter case."""
-    chosen = project_style().unit_colours
-    folded = {name.casefold(): colour for name, colour in chosen.items()}
-    return {
-        name: chosen.get(name) or folded.get(name.casefold(), own) for name, own in colours.items()
-    }
 
 
 def _wish(name: str) -> tuple[bool, str, int]:

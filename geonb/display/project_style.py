@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
@@ -33,6 +33,15 @@ def project_style(folder: Path | str | None = None) -> ProjectStyle:
         return style
     path = absolute(folder or ".") / STYLE_FILE
     return _PLAIN if (text := style_text(path)) is None else parse_style(text, path)
+
+
+def styled_units(colours: Mapping[str, str]) -> dict[str, str]:
+    """For pictures: with the project's own colours, matched by name in any letter case."""
+    chosen = project_style().unit_colours
+    folded = {name.casefold(): colour for name, colour in chosen.items()}
+    return {
+        name: chosen.get(name) or folded.get(name.casefold(), own) for name, own in colours.items()
+    }
 
 
 @contextmanager

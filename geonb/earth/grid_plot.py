@@ -17,6 +17,7 @@ from geonb.display.style import INK, LABELS, axes_or_new
 from geonb.display.style_model import Framing
 from geonb.earth import section_parts as parts
 from geonb.earth.line import Floats
+from geonb.earth.marks_plot import INTERPRETATION, draw_marks
 from geonb.earth.quantities import QUANTITIES, Limits
 
 if TYPE_CHECKING:
@@ -27,6 +28,7 @@ _PALEST = 0.12  # of its colour is left to a cell with no coverage
 _GREY = 0.86
 _FLATTEST = 0.1  # height over length, below which a line of electrodes is exaggerated
 _AXES_WIDTH, _MARGINS = 8.9, 1.5  # inches of a whole figure: for the section; for text above, below
+_MORE_LEGEND = 0.4  # inches
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,15 @@ class View:
     def height(self, distance: Floats, depth: Floats) -> Floats:
         ground = np.interp(distance, self.edges, self.ground)
         return np.asarray(ground - depth if self.hilly else 0 * ground + depth)
+
+    def traced(self, points: Floats) -> tuple[Floats, Floats]:
+        """Distances and heights of a line of (distance, depth), which bends with the ground."""
+        distance, depth = np.asarray(points, float).T
+        if self.hilly and (np.diff(distance) > 0).all():
+            between = self.edges[(self.edges > distance[0]) & (self.edges < distance[-1])]
+            along = np.union1d(distance, between)
+            distance, depth = along, np.interp(along, distance, depth)
+        return distance, self.height(distance, depth)
 
 
 def framing_of(section: "GridSection") -> Framing:
@@ -99,7 +110,8 @@ def fitting_size(section: "GridSection", view: View | None = None) -> tuple[floa
     if not section.near_surface:
         return None
     tall = _AXES_WIDTH * (view or styled_view(section)).aspect
-    return parts.SECTION_SIZE[0], float(np.clip(tall, 1.6, 5.5)) + _MARGINS
+    legend = _MORE_LEGEND * bool(section.marks)
+    return parts.SECTION_SIZE[0], float(np.clip(tall, 1.6, 5.5)) + _MARGINS + legend
 
 
 def colour_limits(*sections: "GridSection", views: Sequence[View] = ()) -> Limits:
@@ -173,7 +185,8 @@ def paint(
         ax.plot(view.edges, view.ground, color=INK, lw=0.8)
     label = parts.ELEVATION if view.hilly else LABELS["depth"]
     ax.set_ylabel(parts.in_units(ax.yaxis, label, abs(view.top - view.bottom)))
-    return mesh, handles + section.overlay(ax, view) + _mark_interfaces(ax, section, view)[:1]
+    handles += section.overlay(ax, view) + _mark_interfaces(ax, section, view)[:1]
+    return mesh, handles + draw_marks(ax, section, view)
 
 
 def notes_of(section: "GridSection", handles: list[Artist]) -> list[str]:
@@ -185,7 +198,7 @@ def notes_of(section: "GridSection", handles: list[Artist]) -> list[str]:
         notes.append(
             f"The depth of investigation, {shown_length(np.nanmedian(reach))}, is below this view"
         )
-    return notes
+    return notes + [INTERPRETATION] * any(mark.interpreted for mark in section.marks)
 
 
 class FadedMesh(QuadMesh):
@@ -241,13 +254,9 @@ def _mark_reach(ax: Axes, section: "GridSection", view: View) -> list[Artist]:
 
 def _mark_interfaces(ax: Axes, section: "GridSection", view: View) -> list[Artist]:
     lines: list[Artist] = []
-    for distance, depth in (np.asarray(points, float).T for points in section.interfaces):
-        if view.hilly and (np.diff(distance) > 0).all():  # it bends with the ground
-            between = view.edges[(view.edges > distance[0]) & (view.edges < distance[-1])]
-            along = np.union1d(distance, between)
-            distance, depth = along, np.interp(along, distance, depth)
+    for points in section.interfaces:
         lines += ax.plot(
-            distance, view.height(distance, depth), color=INK, lw=0.9, label="Interface",
+            *view.traced(points), color=INK, lw=0.9, label="Interface",
             path_effects=[withStroke(linewidth=2.2, foreground="white")],
         )  # fmt: skip
     return lines

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from geonb.earth.georeference import locate
 from geonb.earth.line import Floats, Line
+from geonb.earth.marks import Mark
 from geonb.earth.quantities import QUANTITIES
 from geonb.earth.section_export import Cells, Exported
 from geonb.errors import GeonbError, suggest
@@ -58,6 +59,7 @@ class GridSection(Exported):
     interfaces: tuple[Floats, ...] = ()  # each (points, 2): distance and depth
     # (draws, rows, columns): ln resistivity's scatter about this model, drawn from the posterior
     deviations: NDArray[np.float32] | None = None
+    marks: tuple[Mark, ...] = ()  # boreholes, refractors and an interpretation
 
     file_names: ClassVar[tuple[str, ...]] = ("model.nc", "model.csv", "model.vtu")
     fading: ClassVar[str] = FADED_BY_RESOLUTION

@@ -1,5 +1,6 @@
 """What pictures of sections share: options, colours, contours, stations and labels."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -29,6 +30,7 @@ ELEVATION = "Elevation (m)"
 SECTION_SIZE = (10.5, 5.6)
 _KILOMETRES_FROM = 5000.0  # m
 _NARROW = 5.5  # inches
+_LEGEND_ROW = 6
 _ROUND_RISES = np.append(0, np.outer(10.0 ** np.arange(-1, 6), (1, 1.5, 2, 3, 4, 5, 7.5)))
 _ROUND_FALLS = np.append(_ROUND_RISES[_ROUND_RISES <= 50], (60, 70, 80, 90, 95, 99))
 
@@ -246,8 +248,8 @@ def label_line(ax: Axes, line: Line, notes: Sequence[str], corner: str = "top") 
 def legend_below(ax: Axes, handles: list[Artist]) -> None:
     drop = 21 + 12 * len(ax.get_xlabel().splitlines())
     ax.legend(
-        handles=handles, loc="upper center", ncols=len(handles), frameon=False, fontsize=8,
-        bbox_to_anchor=(0.5, 0),
+        handles=handles, loc="upper center", frameon=False, fontsize=8, bbox_to_anchor=(0.5, 0),
+        ncols=math.ceil(len(handles) / max(math.ceil(len(handles) / _LEGEND_ROW), 1)),
         bbox_transform=ax.transAxes + _raised(ax, -drop),
     )  # fmt: skip
 

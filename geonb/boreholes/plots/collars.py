@@ -11,13 +11,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from geonb.boreholes.palette import styled, unit_colours
+from geonb.boreholes.palette import unit_colours
 from geonb.boreholes.plots import model_parts as parts
 from geonb.boreholes.qc.positions import distant, placed
 from geonb.boreholes.survey import Boreholes
 from geonb.boreholes.terrain import Terrain
 from geonb.display.axes import short_name
 from geonb.display.lengths import shown_length, shown_unit
+from geonb.display.project_style import styled_units
 from geonb.display.style import DOUBTFUL, INK, MUTED
 from geonb.display.words import count
 from geonb.earth.line import Floats, compass_point
@@ -174,7 +175,7 @@ def _draw_dips(ax: Axes, dips: pd.DataFrame, size: float) -> list[Artist]:
 
 
 def _draw_contacts(ax: Axes, boreholes: Boreholes) -> list[Artist]:
-    colours, handles = styled(unit_colours(boreholes.units)), list[Artist]()
+    colours, handles = styled_units(unit_colours(boreholes.units)), list[Artist]()
     size = parts.dot_size(len(boreholes.points), 9.0)
     for name, rows in boreholes.points.groupby("name", sort=False):
         label = f"Base of {short_name(str(name), 26)}"

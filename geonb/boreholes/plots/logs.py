@@ -12,12 +12,13 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
-from geonb.boreholes.palette import styled, unit_colours
+from geonb.boreholes.palette import unit_colours
 from geonb.boreholes.plots import model_parts as parts
 from geonb.boreholes.qc.positions import placed
 from geonb.boreholes.subsets import named_holes
 from geonb.boreholes.survey import Boreholes
 from geonb.display.axes import short_name
+from geonb.display.project_style import styled_units
 from geonb.display.style import INK, LABELS, MUTED
 from geonb.display.words import count
 from geonb.earth.line import Floats
@@ -62,7 +63,7 @@ def strip_logs(
     width = float(np.clip(len(shown) * (1.0 if len(tests) else 0.7), 2.4, _WIDEST))
     ax = parts.new_axes(figure, (width, _HEIGHT))
     half = min(0.17 if len(tests) else 0.3, 0.22 * len(shown) / width)
-    palette = styled(unit_colours(boreholes.units) | dict(colours or {}))
+    palette = styled_units(unit_colours(boreholes.units) | dict(colours or {}))
     handles = _draw_units(ax, logs, place, half, palette)
     handles += _draw_overlaps(ax, logs, place, half)
     handles += _draw_water(ax, boreholes.water[boreholes.water["hole"].isin(shown)], place, half)

@@ -15,13 +15,13 @@ from matplotlib.path import Path
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 from matplotlib.transforms import BboxTransformFrom, ScaledTranslation
 
-from geonb.boreholes.palette import styled
 from geonb.boreholes.views.plan import mapped_places, proofs
 from geonb.boreholes.views.regions import Rings
 from geonb.boreholes.views.traverse import Traverse
 from geonb.display.axes import short_name
 from geonb.display.feet import figure_in_feet
 from geonb.display.fonts import MISSING_LETTER
+from geonb.display.project_style import styled_units
 from geonb.display.style import INK, MUTED, figure_or_new
 from geonb.earth.line import Floats
 from geonb.errors import GeonbError
@@ -70,7 +70,7 @@ def paint_units(ax: Axes, model: "GeologicalModel", outlines: Iterable[Rings]) -
     handles: list[Artist] = []
     for name, rings in zip(model.units, outlines, strict=True):
         if rings:
-            style: dict[str, Any] = {"fc": styled(model.colours)[name], "ec": INK, "lw": 0.35}
+            style: dict[str, Any] = {"fc": styled_units(model.colours)[name], "ec": INK, "lw": 0.35}
             ax.add_artist(area(rings, gid=name, joinstyle="round", **style))
             handles.append(Patch(label=short_name(name, 30), **style))
     return handles

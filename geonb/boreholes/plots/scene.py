@@ -6,13 +6,12 @@ import numpy as np
 import plotly.graph_objects as go
 from numpy.typing import NDArray
 
-from geonb.boreholes.palette import styled
 from geonb.boreholes.plots.model_parts import FAULT
 from geonb.boreholes.strata import THINNEST, Flags
 from geonb.boreholes.views.faults import fault_sheets
 from geonb.boreholes.views.holes import log_pieces
 from geonb.boreholes.views.traverse import logged_holes
-from geonb.display.project_style import project_style
+from geonb.display.project_style import project_style, styled_units
 from geonb.display.style import INK, MUTED
 from geonb.earth.line import Floats
 from geonb.earth.scene import framed, literal
@@ -38,7 +37,7 @@ def scene(model: "GeologicalModel", exaggeration: float | None) -> go.Figure:
     for index, unit in enumerate(model.units[:-1]):
         base = plan.grid(plan.strata.bases[:, index])
         mesh = _surface(model, base, (plan.presence(index) > 0) & (base > bottom))
-        _add_sheet(view, mesh, unit, "Bases", color=styled(model.colours)[unit])
+        _add_sheet(view, mesh, unit, "Bases", color=styled_units(model.colours)[unit])
     bases = list(range(len(view.data)))
     buttons = [
         {"label": label, "method": "restyle", "args": [{"opacity": opacity}, bases]}
@@ -112,7 +111,7 @@ def _add_holes(view: go.Figure, model: "GeologicalModel") -> None:
             x, y, z = pieces[own].reshape(-1, 3).T
             name, logs = literal(unit or "Unnamed"), rows.loc[own, ["hole", "top", "base"]]
             texts = [f"{literal(hole)}: {a:g} to {b:g} m" for hole, a, b in logs.to_numpy()]
-            colour = styled(model.colours)[unit]
+            colour = styled_units(model.colours)[unit]
             view.add_scatter3d(
                 x=x, y=y, z=z, mode="lines", line={"color": colour, "width": width},
                 name=name, text=np.repeat(texts, pieces.shape[1]), legendgroup="Logs",

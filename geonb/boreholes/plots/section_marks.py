@@ -13,13 +13,13 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import ScaledTranslation
 
 from geonb.boreholes.ensemble import picking_note
-from geonb.boreholes.palette import styled
 from geonb.boreholes.plots import model_parts as parts
 from geonb.boreholes.probing import spread_at
 from geonb.boreholes.strata import THINNEST, Strata
 from geonb.boreholes.views.cut import Cut
 from geonb.display.axes import short_name
 from geonb.display.lengths import restated, shown_length
+from geonb.display.project_style import styled_units
 from geonb.display.style import INK, LABELS
 from geonb.display.words import listing
 from geonb.earth.line import Floats, compass_point
@@ -55,7 +55,9 @@ def draw_bands(
     chosen = [surface for surface in chosen if np.isfinite(spread.low[:, surface]).any()]
     along, comb = section.distance[some], np.linspace(*section.line.span, _TEETH)
     for surface in chosen:
-        colour = tuple(0.5 * part for part in to_rgb(styled(model.colours)[model.units[surface]]))
+        colour = tuple(
+            0.5 * part for part in to_rgb(styled_units(model.colours)[model.units[surface]])
+        )
         ends = [np.minimum(each[:, surface], strata.ground) for each in spread[:2]]
         ax.plot(along, np.transpose(ends), color=colour, lw=0.6, dashes=(2, 2), gapcolor="white")
         # Hatched, since a tint would pass for another unit.
@@ -106,7 +108,7 @@ def draw_holes(ax: Axes, model: "GeologicalModel", section: Cut, listed: set[Any
     pieces = [piece for hole in section.holes for piece in hole.pieces]
     units = [unit for hole in section.holes for unit in hole.units]
     width = float(np.clip(14 * parts.inches(ax)[0] / len(section.holes), 2.5, 5))
-    palette = styled(model.colours)
+    palette = styled_units(model.colours)
     for colours, extra in ((INK, 1.4), ([palette[unit] for unit in units], 0)):
         lines = LineCollection(pieces, colors=colours, lw=width + extra, capstyle="butt", zorder=3)
         ax.add_collection(lines, autolim=False)
