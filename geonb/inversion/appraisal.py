@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from geonb.inversion.problem import Floats, Problem, scaled
-from geonb.inversion.subspace import Subspaces, random_signs
+from geonb.inversion.linearised import Linearised
+from geonb.inversion.problem import Floats, Problem
 
 SENSITIVITY_THRESHOLD = 0.8
 _DRAWS = 64
@@ -21,24 +21,25 @@ class Appraisal:
 
 
 def appraise(problem: Problem, model: Floats, weight: float) -> Appraisal:
-    """Resolution and posterior draws of a large model, from the subspace that the data see.
+    """Resolution and posterior draws of a large model, from the subspace that the data see."""
+    return appraisal_of(Linearised(problem, model, np.ones(problem.data.size)), problem, weight)
 
-    Each draw is a model from the prior, refitted to noise (Oliver, He and Reynolds 1996). The
-    prior's weight is the lower of `weight` and that which the model's own roughness supports
-    (MacKay 1992, Neural Computation 4, 415-447), since the ground is rougher than Occam's model.
+
+def appraisal_of(linear: Linearised, problem: Problem, weight: float) -> Appraisal:
+    deviations = linear.draws(prior_weight(linear, problem, weight), _DRAWS)
+    return Appraisal(linear.resolution(min(weight, _MOST_WEIGHT)), deviations)
+
+
+def prior_weight(linear: Linearised, problem: Problem, weight: float) -> float:
+    """The lower of `weight` and that which the model's own roughness supports.
+
+    The ground is rougher than Occam's model. See MacKay (1992), Neural Computation 4, 415-447.
     """
-    jacobian, data = scaled(problem.jacobian(model), 1 / problem.error), problem.data.size
-    subspaces = Subspaces(problem.roughness, data, problem.resolved)
-    modes, seen, rough = subspaces.step(jacobian, np.ones(data), model).modes()
-    effect = jacobian @ modes
-    gains = 1 / (seen + min(weight, _MOST_WEIGHT) * rough)
-    diagonal = np.einsum("ij,j,ij->i", modes, gains, jacobian.T @ effect)
-    weight, own = min(weight, _MOST_WEIGHT), float(np.sum((problem.roughness @ model) ** 2))
+    weight, own = min(weight, _MOST_WEIGHT), float(np.sum((problem.roughness @ linear.model) ** 2))
     for _ in range(10):
-        weight = min(weight, float(np.sum(seen / (seen + weight * rough))) / max(own, 1e-12))
-    prior = subspaces.smooth_models(_DRAWS, 1) / np.sqrt(weight)
-    pull = (random_signs((data, _DRAWS), 2) - jacobian @ prior).T @ effect
-    return Appraisal(diagonal, prior.T + pull / (seen + weight * rough) @ modes.T)
+        resolved = np.sum(linear.seen / (linear.seen + weight * linear.rough))
+        weight = min(weight, float(resolved) / max(own, 1e-12))
+    return weight
 
 
 def fitted_noise(problem: Problem, model: Floats, residual: Floats) -> float | None:
@@ -52,11 +53,9 @@ def fitted_noise(problem: Problem, model: Floats, residual: Floats) -> float | N
     count = residual.size
     if count > (problem.resolved or count):
         return None
-    jacobian = scaled(problem.jacobian(model), 1 / problem.error)
-    subspaces = Subspaces(problem.roughness, count, problem.resolved)
-    modes, seen, rough = subspaces.step(jacobian, residual, model).modes()
-    data = residual + jacobian @ model
-    pull, stiff = data @ (jacobian @ modes), seen + _WEIGHTS[:, None] * rough
+    linear = Linearised(problem, model, residual)
+    data, seen, rough = residual + linear.jacobian @ model, linear.seen, linear.rough
+    pull, stiff = data @ linear.effect, seen + _WEIGHTS[:, None] * rough
     amounts, costly = pull / stiff, rough > 1e-9 * rough.max()
     misfit = np.maximum(data @ data - (amounts * (2 * pull - seen * amounts)).sum(axis=1), 0.0)
     free = count - np.count_nonzero(~costly & (seen > 0.5))

@@ -49,6 +49,10 @@ class Subspaces:
         """Random models, as columns, with covariance B⁻¹."""
         return self._white.models(random_signs((self._level.size, count), seed))
 
+    def prior_variance(self, shares: Floats) -> float:
+        """Of `shares` @ model among `smooth_models`."""
+        return float(np.sum(self._white.of_gradients(shares) ** 2))
+
     @cached_property
     def _probes(self) -> Floats:
         return self.smooth_models(self._size, 0)

@@ -78,6 +78,7 @@ class Catalogue:
 
     workflows: tuple[Workflow, ...] = ()
     stored: Mapping[str, str] = field(default_factory=dict)  # name: "module:dataclass or plot"
+    actions: Mapping[str, str] = field(default_factory=dict)  # name: "module:function"
 
 
 @cache
@@ -109,6 +110,11 @@ def get_workflow(name: str) -> Workflow:
     if name not in known:
         raise GeonbError(f"There is no workflow {name!r}", suggest(name, workflows()))
     return known[name]
+
+
+def action(name: str) -> Any:
+    """A function of a higher floor, which a result's methods call."""
+    return resolve_name(next(each.actions[name] for each in catalogues() if name in each.actions))
 
 
 def _stored() -> dict[str, str]:

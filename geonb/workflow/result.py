@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Self, get_args
 from geonb.errors import GeonbError, NotReadyError, sentence, suggest
 from geonb.files.documents import Json
 from geonb.files.places import Places
+from geonb.workflow.questioning import Questioning
 
 if TYPE_CHECKING:
     from geonb.workflow.figures import ResultFigure
@@ -43,7 +44,7 @@ class KeyNumber:
 
 
 @dataclass(eq=False, repr=False)
-class AgentResult:
+class AgentResult(Questioning):
     """The outcome of an agent or a run, with dict-like access to `data`.
 
     Only a failed result is false. `state` says how far a run came, and `status` how good its
@@ -75,6 +76,8 @@ class AgentResult:
     exception: Exception | None = field(default=None, init=False)
     # Of a hand-built chain, for its script: each step, with its input if it was reached.
     built: list[tuple["Step", dict[str, Any] | None]] = field(default_factory=list, init=False)
+    # Of one of a run's `results` that has no folder: that run's, and its place there, from 1.
+    member_of: tuple[Path, int] | None = field(default=None, init=False)
     shown_by_cell: int | None = field(default=None, init=False)
 
     def __post_init__(self) -> None:

@@ -21,6 +21,7 @@ from geonb.earth.attempts import Attempt, best_of
 from geonb.errors import GeonbError, SettingsError
 from geonb.ert.invert.chargeability import LEAST_READINGS, invert_polarisation
 from geonb.ert.invert.cost import cost_of
+from geonb.ert.invert.posed import PosedErt
 from geonb.ert.invert.problem import Fit
 from geonb.ert.invert.resistivity import invert_line
 from geonb.ert.invert.section import section_of
@@ -116,6 +117,7 @@ def invert_job(job: Job, executor: Executor) -> tuple[Attempt[Fit], AgentResult]
 
 def _inverted(job: Job, settings: ErtInversionSettings, executor: Executor) -> AgentResult:
     best, result = invert_job(job, executor)
+    result["problem"] = PosedErt.of(best)
     if name := _with_ip(job, settings):
         found = invert_polarisation(
             best,

@@ -70,6 +70,7 @@ def outcome(
         "strike": strike,
         "modes": profile.modes,
         "mesh": job.mesh,
+        "problem": inversion.posed,
     } | ({"removed_shifts": job.removed_shifts} if job.levelled else {})
     if job.start.network and inversion.network:
         data |= {"network": job.start.network.card.name, "network_rms": inversion.network.model.rms}

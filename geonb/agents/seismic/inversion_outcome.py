@@ -11,6 +11,7 @@ from geonb.display.words import length, listing, number, percent
 from geonb.earth.attempts import Attempt, best_of
 from geonb.earth.misfit import residual_of, without_outliers
 from geonb.earth.section_plot import section_figure
+from geonb.seismic.invert.posed import PosedPicks
 from geonb.seismic.invert.section import VelocitySection, section_of
 from geonb.seismic.invert.tomography import Fit
 from geonb.seismic.plots import tomography as plots
@@ -48,7 +49,7 @@ def outcome(job: Job, attempts: list[Attempt[Fit]]) -> AgentResult:
     doubts += set_aside(fit, best.residual.size, True, "pick")
     notes = [*remarks(best, fit, "pick"), *_underfitted(used)]
     result = section_result(attempts, asked, model, fit, doubts, notes, "pick")
-    misfit = result.key_numbers[2]
+    result["problem"], misfit = PosedPicks.of(best), result.key_numbers[2]
     result.key_numbers[2] = replace(misfit, note=f"{scatter}; {misfit.note}")
     if job.settings.interface_velocity:
         _add_interfaces(result, job.settings.interface_velocity)

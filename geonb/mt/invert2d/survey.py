@@ -10,6 +10,7 @@ from scipy.sparse import eye_array, kron
 
 from geonb.compute.local import one_blas_thread
 from geonb.earth.blocks import paint
+from geonb.earth.controls import Controls
 from geonb.earth.grid_section import GridSection
 from geonb.earth.mesh import Mesh
 from geonb.files.documents import Json
@@ -19,6 +20,7 @@ from geonb.inversion.occam import BRISK, solve
 from geonb.inversion.problem import Iteration, Problem, Solution, history_table
 from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.cost import MOST_CELLS_CHECKED
+from geonb.mt.invert2d.posed import PosedProfile
 from geonb.mt.invert2d.problem import Fit
 from geonb.mt.invert2d.profile import Band, Profile, mode_names
 from geonb.mt.neural2d.curves import curves_of
@@ -51,6 +53,7 @@ class Inversion2D:
     solution: Solution
     roughness: float
     fine_rms: float  # of the same model on cells half the size; NaN if the mesh is too large
+    posed: PosedProfile
     network: Prediction | None = None
 
 
@@ -116,6 +119,7 @@ def invert_profile(
         stations = _stations(fit, table, solution.model, target_rms)
         fine_rms = _on_finer_mesh(fit, shifted, table, solution.model)
     section = _section(fit, solution, stations)
+    controls = Controls(target_rms, max_iterations, smoothing, smoothing_ratio, bounds=bounds)
     own = _prediction(section, predicted, its_fit, target_rms) if network else None
     return Inversion2D(
         own.model if own and not refine else section,
@@ -128,6 +132,7 @@ def invert_profile(
         solution,
         float(np.sum((problem.roughness @ solution.model) ** 2)),
         fine_rms,
+        PosedProfile(profile, mesh, controls, solution.model, solution.weight, tuple(shifted)),
         own,
     )
 

@@ -14,7 +14,7 @@ from geonb.earth.controls import Controls
 from geonb.earth.line import Floats
 from geonb.earth.mesh import Mesh
 from geonb.inversion.occam import Patience
-from geonb.inversion.problem import Iteration
+from geonb.inversion.problem import Iteration, Problem
 from geonb.inversion.reweighting import jump_weights
 from geonb.seismic.forward.simulation import Simulation
 from geonb.seismic.invert.profile import Profile
@@ -26,7 +26,7 @@ _PER_SENSOR, _RESOLVED = 2, (120, 400)
 _FEW = 150  # picks, which can all be fitted, with their noise
 _SHARP = 0.1  # a rise with depth, in units of roughness, beyond which more of it costs little
 _MEMORY = 0.45  # the share of earlier rays in a step
-_PATIENCE = Patience(0.01, 0.15, 1.02, kinked=True)
+PATIENCE = Patience(0.01, 0.15, 1.02, kinked=True)
 
 
 class Fit:
@@ -66,6 +66,12 @@ class Fit:
             now = (1 - _MEMORY) * now + _MEMORY * self.earlier
         self.earlier = now
         return self.simulation.summed(now)
+
+    def problem(self, controls: Controls) -> Problem:
+        problem = controls.problem(self, self.predict, self.jacobian, self.observed, self.error)
+        return (
+            replace(problem, stiffness=partial(_layered, self.mesh)) if controls.blocky else problem
+        )
 
 
 def resolved_by(profile: Profile) -> int:
@@ -113,13 +119,11 @@ def invert_line(
 
     def run(own: Controls, change: str, progress: Callable[[Iteration], None]) -> Attempt[Fit]:
         fit.earlier = None
-        problem = own.problem(fit, fit.predict, fit.jacobian, fit.observed, fit.error)
-        if own.blocky:
-            problem = replace(problem, stiffness=partial(_layered, mesh))
+        problem = fit.problem(own)
         low, high = own.bounds or (None, None)
         slow = replace(own, bounds=own.bounds and (high and 1 / high, low and 1 / low))
         solution = slow.solve(
-            problem, -np.log(start_of(profile, mesh, own)).ravel(), progress, _PATIENCE
+            problem, -np.log(start_of(profile, mesh, own)).ravel(), progress, PATIENCE
         )
         return Attempt(fit, problem, own, solution, change)
 

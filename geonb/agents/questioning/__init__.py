@@ -1,0 +1,1 @@
+"""The agents that question a finished model."""

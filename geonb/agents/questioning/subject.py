@@ -1,0 +1,59 @@
+"""The result that a question is about."""
+
+from concurrent.futures import Executor
+from typing import Any
+
+import numpy as np
+
+from geonb.agents.report import ReportAgent, opened
+from geonb.earth.grid_section import GridSection
+from geonb.earth.questioning.inquiry import Inquiry
+from geonb.earth.questioning.posed import Posed
+from geonb.errors import GeonbError
+from geonb.files.digests import digest_json
+from geonb.workflow.agent import DeclaredAgent
+from geonb.workflow.result import AgentResult
+
+
+class QuestionAgent(DeclaredAgent):
+    """Its `result` is a finished one, or its run folder. It needs no approval."""
+
+    inputs = ("result",)
+
+    def fingerprints(self, source: Any) -> dict[str, str]:
+        # A run is known by what was approved, since its last digits differ between machines.
+        known = ReportAgent().fingerprints(source)
+        if (result := opened(source)).plan or "model" not in result:
+            return known
+        frame = getattr(result["model"], "to_frame", lambda: None)()
+        sums = [] if frame is None else [f"{x:.4g}" for x in frame.sum(numeric_only=True)]
+        return known | {"model": digest_json([result.get("label"), sums])}
+
+    def subject(self, inputs: dict[str, Any]) -> AgentResult:
+        return opened(self.require(inputs, "result"))
+
+
+def inquiry_of(result: AgentResult, executor: Executor | None = None) -> Inquiry:
+    """Raises GeonbError unless the result is one 2D section from geonb's own solver."""
+    result = opened(result)
+    posed, section = result.get("problem"), result.get("model")
+    if not (isinstance(posed, Posed) and isinstance(section, GridSection)):
+        raise _refusal(result)
+    if not np.isfinite(posed.smoothing):
+        raise GeonbError("That section is a network's, and was not refined", "Refine it first")
+    return Inquiry(posed, section.showing(posed.quantity), executor)
+
+
+def _refusal(result: AgentResult) -> GeonbError:
+    if not result:
+        return GeonbError(f"That run has no section to question. {result.summary}")
+    parts = result.get("results")
+    if isinstance(parts, list) and any("problem" in part for part in parts):
+        return GeonbError(
+            f"That result holds {len(parts)} sections", 'Choose one, as in result["results"][0]'
+        )
+    return GeonbError(
+        f"This needs a 2D section from geonb's own solver, and the result of "
+        f"“{result.title or 'that step'}” holds none that can be solved again",
+        "Invert MT data with dim 2, an electrical line, or refraction picks, and ask of that result",
+    )

@@ -1,0 +1,1 @@
+"""The agents that bring the methods of one site together."""

@@ -1,0 +1,1 @@
+"""Questions to a finished section, whichever method made it."""

@@ -1,0 +1,62 @@
+"""What a run keeps of its inversion, so that the solver can take it up again."""
+
+from abc import ABC, abstractmethod
+from concurrent.futures import Executor
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import pandas as pd
+
+from geonb.earth.attempts import Attempt
+from geonb.earth.controls import Controls
+from geonb.earth.line import Floats
+from geonb.earth.mesh import Mesh
+from geonb.inversion.bounds import Bounds
+from geonb.inversion.occam import BRISK, Patience
+from geonb.inversion.problem import Problem
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Posed(ABC):
+    """The first parameters are the cells', row by row. Each is `sign` × ln `quantity`."""
+
+    profile: Any  # the method's data, as inverted
+    mesh: Mesh
+    controls: Controls
+    parameters: Floats
+    smoothing: float
+
+    quantity: ClassVar[str] = "resistivity"
+    sign: ClassVar[int] = 1
+    patience: ClassVar[Patience] = BRISK
+    datum: ClassVar[str]  # what one is called
+    reach: ClassVar[str]  # the label of that column of the data
+    logarithmic_reach: ClassVar[bool] = False
+
+    @classmethod
+    def of(cls, attempt: Attempt[Any]) -> Self:
+        fit, solution = attempt.fit, attempt.solution
+        controls = replace(attempt.controls, start=None, start_model=None)
+        return cls(fit.profile, fit.mesh, controls, solution.model, solution.weight)
+
+    @abstractmethod
+    def restored(self, executor: Executor | None = None) -> tuple[Problem, pd.DataFrame]:
+        """The problem that was solved, and a row for each of its data.
+
+        A row has a `label` in words, the `group` of like data that it belongs to, and its place in
+        a pseudosection: `distance` along the line in m, and `reach`, which grows with the depth
+        that the datum sees. MT has several data at each place.
+        """
+
+    @property
+    def bounds(self) -> Bounds | None:
+        """Of the cells' parameters."""
+        if (ends := Bounds.logarithmic(self.controls.bounds)) is None or self.sign > 0:
+            return ends
+        return Bounds(-ends.high, -ends.low)
+
+    def replay_numbers(self) -> None:
+        """The result's model and fit stand for it."""
+
+    def __repr__(self) -> str:
+        return f"<The problem that was solved: {self.parameters.size:,} parameters>"

@@ -1,0 +1,34 @@
+"""A refraction line's inversion, as a run keeps it."""
+
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from typing import ClassVar
+
+import pandas as pd
+
+from geonb.earth.questioning.posed import Posed
+from geonb.inversion.occam import Patience
+from geonb.inversion.problem import Problem
+from geonb.seismic.invert.tomography import PATIENCE, Fit
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PosedPicks(Posed):
+    quantity: ClassVar[str] = "velocity"
+    sign: ClassVar[int] = -1
+    patience: ClassVar[Patience] = PATIENCE
+    datum: ClassVar[str] = "pick"
+    reach: ClassVar[str] = "Offset (m)"
+
+    def restored(self, executor: Executor | None = None) -> tuple[Problem, pd.DataFrame]:
+        shot, geophone = (self.profile.places(role)[:, 0] for role in ("shot", "receiver"))
+        data = {
+            "label": [
+                f"shot at {s:.6g} m, geophone at {g:.6g} m"
+                for s, g in zip(shot, geophone, strict=True)
+            ],
+            "group": [f"the shot at {s:.6g} m" for s in shot],
+            "distance": (shot + geophone) / 2,
+            "reach": abs(shot - geophone),
+        }
+        return Fit(self.profile, self.mesh).problem(self.controls), pd.DataFrame(data)
