@@ -10,6 +10,7 @@ from geonb.examples.mt_2d import mt_section, mt_section_truth
 from geonb.examples.mt_grid import mt_area, mt_area_truth
 from geonb.examples.seismic import refraction_line, refraction_truth
 from geonb.examples.tutorials import tutorial
+from geonb.examples.whole_site import site, site_truth
 
 __all__ = [
     "borehole_faulty",
@@ -29,5 +30,7 @@ __all__ = [
     "mt_with_tem_truth",
     "refraction_line",
     "refraction_truth",
+    "site",
+    "site_truth",
     "tutorial",
 ]
