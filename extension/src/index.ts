@@ -16,6 +16,7 @@ import { fromFolder } from "./files";
 import { RecentRuns } from "./history/runs";
 import { Sessions } from "./history/sessions";
 import { CommandIds, PANEL_ID, PLUGIN_ID } from "./ids";
+import { insertCellsOnRequest } from "./inserting";
 import { Preferences } from "./preferences";
 import { Workbench } from "./views/context";
 import { GeonbPanel } from "./views/panel";
@@ -62,6 +63,7 @@ async function activate(
   addCommands({ app, workbench, panel, viewer, documents, browsers });
   returnToWaitingCards();
   keepSkippedReplies();
+  insertCellsOnRequest(notebooks);
   app.shell.add(panel, "right", { rank: 50, type: "geonb" });
   restorer?.add(panel, PANEL_ID);
   launcher?.add({
