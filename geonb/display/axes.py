@@ -27,12 +27,12 @@ def short_name(name: str, most: int = 20) -> str:
 
 def log_ticks(axis: Axis, most: int = 7) -> None:
     """Give a logarithmic axis at most `most` plain ticks. Call it after setting the scale."""
-    axis.set_major_locator(_RoundLogLocator(most))
+    axis.set_major_locator(RoundLogLocator(most))
     axis.set_major_formatter(FuncFormatter(lambda value, _: plain(value)))
     axis.set_minor_locator(NullLocator())  # minor ticks are most of the cost of a grid of panels
 
 
-class _RoundLogLocator(Locator):
+class RoundLogLocator(Locator):
     """The densest of 1-2-5, 1-3, decades and every nth decade that fits."""
 
     def __init__(self, most: int) -> None:

@@ -201,18 +201,28 @@ def notes_of(section: "GridSection", handles: list[Artist]) -> list[str]:
     return notes + [INTERPRETATION] * any(mark.interpreted for mark in section.marks)
 
 
+def strength_of(coverage: Floats) -> Floats:
+    """How much of its colour each cell keeps."""
+    return np.asarray(_PALEST + (1 - _PALEST) * np.clip(np.nan_to_num(coverage), 0, 1))
+
+
+def paper_of(colours: Colormap) -> float:
+    """The grey level to which cells fade."""
+    has_white = colours(np.linspace(0, 1, 33))[:, :3].min(axis=1).max() > 0.8
+    return _GREY if has_white else 1.0
+
+
 class FadedMesh(QuadMesh):
     """Cells mixed with white, or grey if white is a value. Translucent ones would show seams."""
 
     def __init__(self, corners: Floats, coverage: Floats, **look: Any) -> None:
         super().__init__(corners, antialiased=False, edgecolors="none", rasterized=True, **look)
-        self._strength = _PALEST + (1 - _PALEST) * np.clip(np.nan_to_num(coverage), 0, 1)
+        self._strength = strength_of(coverage)
 
     def to_rgba(self, x: Any, alpha: Any = None, bytes: bool = False, norm: bool = True) -> Any:
         colours: Any = super().to_rgba(x, alpha, bytes, norm)
         if np.size(x) == self._strength.size and not bytes:
-            has_white = self.cmap(np.linspace(0, 1, 33))[:, :3].min(axis=1).max() > 0.8
-            paper, strength = _GREY if has_white else 1.0, self._strength.reshape(*np.shape(x), 1)
+            paper, strength = paper_of(self.cmap), self._strength.reshape(*np.shape(x), 1)
             colours[..., :3] = paper + (colours[..., :3] - paper) * strength
         return colours
 

@@ -52,14 +52,14 @@ def draw_marks(ax: Axes, section: "GridSection", view: "View") -> list[Artist]:
         for mark in marks:
             colour = mark.colour or COLOURS[kind]
             rim = [withStroke(linewidth=look["lw"] + 1.6, foreground="white")]
-            ax.plot(*_course(mark, view), color=colour, path_effects=rim, zorder=2.6, **look)
+            ax.plot(*course_of(mark, view), color=colour, path_effects=rim, zorder=2.6, **look)
             write = labels.at_foot if kind in ("hole", "fault") else labels.along
             write(short_name(mark.label, 30), mark.points, colour)
         handles += [Line2D([], [], color=COLOURS[kind], label=name, **look)] * bool(marks)
     return handles
 
 
-def _course(mark: Mark, view: "View") -> tuple[Floats, Floats]:
+def course_of(mark: Mark, view: "View") -> tuple[Floats, Floats]:
     """Faults and holes run straight between their points, and the rest bend with the ground."""
     if mark.kind in ("fault", "hole"):
         return mark.points[:, 0], view.height(*mark.points.T)
