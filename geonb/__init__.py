@@ -9,6 +9,7 @@ from geonb.lazy import lazy_names
 if TYPE_CHECKING:
     from geonb import agents, assistant, compute, examples, llm, references, workflow
     from geonb.agents.jobs import invert, qc, read, run
+    from geonb.agents.questioning.compare import compare
     from geonb.assistant.answering import ask
     from geonb.boreholes.model import GeologicalModel
     from geonb.boreholes.survey import Boreholes
@@ -41,6 +42,7 @@ __all__ = [
     "ask",
     "assistant",
     "bundle",
+    "compare",
     "compute",
     "edit",
     "examples",
@@ -75,6 +77,7 @@ __getattr__, __dir__ = lazy_names(
         "TravelTimes": "geonb.seismic.survey",
         "ask": "geonb.assistant.answering",
         "bundle": "geonb.handover.bundling",
+        "compare": "geonb.agents.questioning.compare",
         "edit": "geonb.notebook.editor",
         "run_batch": "geonb.notebook.batch.running",
         "open_run": "geonb.workflow.runs",

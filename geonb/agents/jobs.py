@@ -158,6 +158,10 @@ def planned(name: str, source: Any, settings: dict[str, Any], call: Call) -> Pla
     """The plan for what `chosen` gave. Raises GeonbError if the data do not suit it."""
     if name == "code":
         return _script_plan(source, settings, call)
+    if name == "compare":
+        from geonb.agents.questioning.compared_runs import as_folders
+
+        source, settings = as_folders(source, settings)
     if name in (JOINT, CONSTRAINED):
         from geonb.agents.joint.sorting import sorted_out
 

@@ -10,7 +10,7 @@ from geonb.files.digests import digest_json
 from geonb.files.documents import Json
 from geonb.files.paths import located, relative
 from geonb.workflow.agent import GivenAgent
-from geonb.workflow.folders import runs_folder
+from geonb.workflow.folders import RECORD, runs_folder
 from geonb.workflow.result import AgentResult
 from geonb.workflow.runner import Run
 from geonb.workflow.runs import open_run
@@ -71,6 +71,20 @@ def run_behind(result: Any) -> Any:
     run = open_run(located(follows["run"], result.run_dir.parent))
     run.plan = run.plan and replace(run.plan, standing=follows["standing"])
     return run
+
+
+def lineage(result: AgentResult) -> list[AgentResult]:
+    """The result, and then each that it was made from, as far as their folders are still there."""
+    plan, line = result.plan, [result]
+    while plan and plan.declared.takes_result:
+        source = plan.source[-1] if plan.on_disk else plan.source
+        if isinstance(source, Path) and (source / RECORD).is_file():
+            source = open_run(source)
+        if not isinstance(source, AgentResult):
+            break
+        line.append(source)
+        plan = source.plan
+    return line
 
 
 def jobs_behind(result: AgentResult | None) -> list[AgentResult]:

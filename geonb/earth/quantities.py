@@ -28,6 +28,8 @@ class Quantity:
     scale: Literal["log", "linear", "ratio"]
     key: str  # its name in a project's style
     extremes: tuple[float, float] = _EXTREMES  # the quantiles at which the colours end
+    about_one: bool = False  # whether 1 keeps the middle colour of its log scale
+    ends: Limits | None = None  # of its colours, whatever the values
 
     @property
     def label(self) -> str:
@@ -65,8 +67,13 @@ class Quantity:
 
     def limits(self, values: Floats, least_ratio: float = 10.0) -> Limits:
         """The range of these values, less its extremes. A log scale spans `least_ratio` or more."""
+        if self.ends:
+            return self.ends
         known = values[np.isfinite(values)]
         low, high = np.quantile(known if known.size else [1.0], self.extremes)
+        if self.about_one:
+            factor = float(max(high, 1 / low, _LEAST_CHANGE))
+            return 1 / factor, factor
         if self.scale == "log":
             widen = np.sqrt(max(least_ratio * low / high, 1.0))
             return low / widen, high * widen
@@ -116,6 +123,9 @@ QUANTITIES = {
     "chargeability": Quantity("Chargeability", "mV/V", "mV V-1", "linear", "chargeability"),
     "phase": Quantity("Phase", "mrad", "mrad", "linear", "phase"),
     "change": Quantity("Change in resistivity", "%", "percent", "ratio", "change"),
+    "ratio": Quantity("Ratio", "", "1", "log", "residual", about_one=True),
+    "probability": Quantity("Probability", "", "1", "linear", "probability", ends=(0.0, 1.0)),
+    "interval_factor": Quantity("High over low", "", "1", "log", "interval_width"),
     "log_error": Quantity("Standard deviation of ln resistivity", "", "1", "linear", "log_error"),
     "water_content": _WATER,
     "water_content_low": replace(_WATER, words="Water content, low"),

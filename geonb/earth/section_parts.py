@@ -65,7 +65,14 @@ def colour_limits(values: Floats) -> tuple[float, float]:
 
 def label_bar(bar: Colorbar, most_ticks: int = 9, quantity: Quantity = RESISTIVITY) -> None:
     axis = bar.ax.yaxis
-    if quantity.scale == "log":
+    if quantity.about_one:
+        top = min(float(bar.norm.vmax or 1), 1 / float(bar.norm.vmin or 1))
+        ups = {1 + _round_change(100 * (top**power - 1)) / 100 for power in (0.48, 0.96)}
+        factors = sorted({round(up) if up > 2.6 else up for up in ups} - {1})
+        names = [*(f"÷ {plain(up)}" for up in factors), "1", *(f"× {plain(up)}" for up in factors)]
+        bar.set_ticks([*(1 / up for up in factors), 1, *factors], labels=names)
+        axis.set_minor_locator(NullLocator())
+    elif quantity.scale == "log":
         log_ticks(axis, most_ticks)
     elif quantity.scale == "ratio":
         spaced = bar.norm.inverse(np.linspace(0.04, 0.96, 7 if most_ticks > 6 else 5))

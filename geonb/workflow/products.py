@@ -136,9 +136,13 @@ def table_file(key: str, files: Collection[str]) -> str | None:
 
 
 def name_paths(result: AgentResult) -> None:
-    """Give the result its `report_path` or `script_path`, and tell a stored report its result."""
+    """Give the result its `report_path` or `script_path`, and tell its parts whose they are."""
     if isinstance(report := result.get("report"), Report) and report.about is None:
         report.about = result
+    parts = result.get("results")
+    for place, part in enumerate(parts if isinstance(parts, list) else (), 1):
+        if isinstance(part, AgentResult) and result.run_dir and not part.run_dir:
+            part.member_of = result.run_dir, place
     if "report.html" in result.files:
         result["report_path"] = result.files["report.html"]
     if isinstance(listing := result.get("listing"), dict) and listing.get("file") in result.files:

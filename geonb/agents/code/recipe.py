@@ -40,6 +40,7 @@ class Job:
     approvals: tuple[Json, ...] = ()  # each with its seal, who has given it, and its changes
     outcome: str = ""  # what the run gave, or why it gave nothing
     home: Path | None = None  # the folder from which relative paths in its settings start
+    beside: int | None = None  # the place of a second job whose result it takes, to compare them
 
     @property
     def is_gated(self) -> bool:
@@ -67,6 +68,9 @@ def recipe_of(results: Sequence[AgentResult]) -> Recipe:
         job, below = job_of(result), (*below, result.run_dir)
         if (found := _parent(result, below)) is not None:
             job = replace(job, source=None, follows=add(found[0], below), takes=found[1])
+            plan = _plan_of(result)
+            if plan.on_disk and plan.declared.takes_result and len(plan.source) > 1:
+                job = replace(job, beside=add(open_run(plan.source[1]), below))
         jobs.append(job)
         if result.run_dir:
             places[result.run_dir] = len(jobs) - 1

@@ -121,6 +121,8 @@ def _variables(recipe: Recipe) -> list[str]:
 
 
 def _source(job: Job, names: list[str], draft: Draft) -> list[Argument]:
+    if job.follows is not None and job.beside is not None:
+        return [("", Source(f"[{names[job.follows]}, {names[job.beside]}]"), "")]
     if job.follows is not None:
         product = f"[{quoted(job.takes)}]" * bool(job.takes)
         return [("", Source(names[job.follows] + product), "")]

@@ -3,8 +3,24 @@
 from geonb.agents.catalogue import REPORT
 from geonb.workflow.registry import Catalogue, StepSpec, Workflow
 
+_COMPARE = Workflow(
+    "compare",
+    "Comparison",
+    "Compare two earlier inversions, given as the source: their settings, data, fit and sections.",
+    (
+        StepSpec(
+            "compare",
+            "geonb.agents.questioning.compare:CompareAgent",
+            "Compare the runs",
+            {"result": "source"},
+            account="geonb.agents.questioning.compare_account:comparison",
+        ),
+        REPORT,
+    ),
+)
+
 CATALOGUE = Catalogue(
-    workflows=(),
+    workflows=(_COMPARE,),
     stored={
         "controls": "geonb.earth.controls:Controls",
         "ert.posed": "geonb.ert.invert.posed:PosedErt",

@@ -75,15 +75,20 @@ def _likely(agents: Mapping[str, str]) -> dict[str, StepSpec]:
     return {name: known[agent] for name, agent in agents.items() if agent in known}
 
 
+def settings_in_force(result: AgentResult, spec: StepSpec) -> Json:
+    """Those of one step of a run, as approved, with the defaults."""
+    settings = {key: each.default for key, each in spec.agent_class().settings.model_fields.items()}
+    settings |= result.plan.settings_of(spec) if result.plan else {}
+    for decision in result.decisions:
+        settings |= decision["settings"] if decision["step"] == spec.name else {}
+    return settings
+
+
 def _stage(name: str, step: AgentResult, spec: StepSpec | None, whole: AgentResult) -> Stage:
     fields, settings = {}, {}
     if spec and whole.plan:
         fields = spec.agent_class().settings.model_fields
-        settings = {key: each.default for key, each in fields.items()} | whole.plan.settings_of(
-            spec
-        )
-        for decision in whole.decisions:
-            settings |= decision["settings"] if decision["step"] == name else {}
+        settings = settings_in_force(whole, spec)
     if not (spec and spec.account):
         return Stage(name, step, Account(heading(name)), False, settings, fields)
     give: Accountant = resolve_name(spec.account)
