@@ -60,6 +60,10 @@ LAJAUNIE = Source(
     "interpolation",
     "Mathematical Geology 29, 571–584", "10.1007/BF02775087",
 )  # fmt: skip
+MACKAY = Source(
+    ("MacKay",), 1992, "Bayesian interpolation",
+    "Neural Computation 4, 415–447", "10.1162/neco.1992.4.3.415",
+)  # fmt: skip
 MARE2DEM = Source(
     ("Key",), 2016,
     "MARE2DEM: a 2-D inversion code for controlled-source electromagnetic and magnetotelluric data",
@@ -88,6 +92,10 @@ OCCAM_2D = Source(
 OLDENBURG = Source(
     ("Oldenburg", "Li"), 1994, "Inversion of induced polarization data",
     "Geophysics 59, 1327–1341", "10.1190/1.1443692",
+)  # fmt: skip
+OLIVER = Source(
+    ("Oliver", "He", "Reynolds"), 1996, "Conditioning permeability fields to pressure data",
+    "5th European Conference on the Mathematics of Oil Recovery",
 )  # fmt: skip
 PYGIMLI = Source(
     ("Rücker", "Günther", "Wagner"), 2017,

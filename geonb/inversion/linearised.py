@@ -56,13 +56,17 @@ class Linearised:
         missed = self._subspaces.prior_variance(shares - self.jacobian.T @ influence)
         return float(influence @ influence + missed / weight)
 
+    def randomised(self, weight: float, count: int, seed: int) -> tuple[Floats, Floats]:
+        """Models from the prior, and noise in units of the errors, each as columns."""
+        prior = self._subspaces.smooth_models(count, seed) / np.sqrt(weight)
+        return prior, random_signs((self.residual.size, count), seed + 1)
+
     def draws(self, weight: float, count: int, seed: int = 1) -> Floats:
         """(count, parameters): departures from the model, drawn from the posterior.
 
         Each is a model from the prior, refitted to noise (Oliver, He and Reynolds 1996). The
         noise takes the seed after `seed`.
         """
-        prior = self._subspaces.smooth_models(count, seed) / np.sqrt(weight)
-        noise = random_signs((self.residual.size, count), seed + 1)
+        prior, noise = self.randomised(weight, count, seed)
         pull = (noise - self.jacobian @ prior).T @ self.effect
         return np.asarray(prior.T + pull / (self.seen + weight * self.rough) @ self.modes.T)

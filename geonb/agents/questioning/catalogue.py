@@ -18,11 +18,31 @@ _COMPARE = Workflow(
         REPORT,
     ),
 )
+_EQUIVALENT = Workflow(
+    "equivalent_models",
+    "Equivalent models",
+    "Other models that fit the data of an earlier 2D MT, ERT or refraction inversion, given as the "
+    "source: the probability of a value at a place, and the range of the depth to an interface.",
+    (
+        StepSpec(
+            "ensemble",
+            "geonb.agents.questioning.equivalent:EquivalentModelsAgent",
+            "Draw and fit the models",
+            {"result": "source"},
+            account="geonb.agents.questioning.equivalent_account:equivalent_models",
+        ),
+        REPORT,
+    ),
+)
 
 CATALOGUE = Catalogue(
-    workflows=(_COMPARE,),
+    workflows=(_COMPARE, _EQUIVALENT,),
     stored={
         "controls": "geonb.earth.controls:Controls",
+        "equivalents": "geonb.earth.questioning.equivalents:Equivalents",
+        "equivalents.depth_figure": "geonb.earth.questioning.equivalent_plot:depth_figure",
+        "equivalents.probability": "geonb.earth.questioning.equivalent_plot:probability_figure",
+        "stacked_sheet": "geonb.earth.comparison_plot:stacked_sheet",
         "ert.posed": "geonb.ert.invert.posed:PosedErt",
         "ert.profile": "geonb.ert.invert.profile:Profile",
         "mt.posed": "geonb.mt.invert2d.posed:PosedProfile",
