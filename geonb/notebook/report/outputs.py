@@ -29,7 +29,7 @@ def output_parts(output: Any, folder: Path, caption: str, *, code: bool) -> Iter
             f"{output.ename}: mend the cell and run it, or give it the tag remove-cell.",
         )
     elif kind := next((kind for kind in ("image/png", "image/jpeg") if kind in data), None):
-        own = re.fullmatch(r"<Figure: (.*)>", data.get("text/plain", ""))
+        own = re.fullmatch(r"<(?:Figure|Explorer): (.*)>", data.get("text/plain", ""))
         yield _decoded(data[kind], caption or (own[1] if own else ""))
     elif any(kind in data for kind in _CONTROLS):
         return

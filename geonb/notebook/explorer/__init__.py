@@ -1,0 +1,27 @@
+"""The explorer: a model that is questioned by mouse, or by the methods that the mouse calls."""
+
+from inspect import signature
+from typing import Any
+
+from geonb.agents.report import opened
+from geonb.boreholes.model import GeologicalModel
+from geonb.errors import SettingsError, suggest
+from geonb.notebook.explorer.base import Explorer
+from geonb.notebook.explorer.section import SectionExplorer
+from geonb.notebook.explorer.site import SiteExplorer
+from geonb.workflow.result import AgentResult
+
+
+def explore(result: AgentResult, **options: Any) -> Explorer:
+    """The explorer of a 2D section or of a geological model. Raises GeonbError for any other.
+
+    A section takes `cmap`, `limits`, `exaggeration` and `max_depth`, as its `plot` does. A
+    geological model takes the `layer` that its map shows first.
+    """
+    result = opened(result)
+    is_geological = isinstance(result.get("model"), GeologicalModel)
+    kind = SiteExplorer if is_geological else SectionExplorer
+    known = list(signature(kind).parameters)[1:]
+    for name in options.keys() - set(known):
+        raise SettingsError(f"This explorer has no option {name!r}", suggest(name, known))
+    return kind(result, **options)
