@@ -8,7 +8,7 @@ import pandas as pd
 
 from geonb.agents.bibliography import FARQUHARSON, OCCAM
 from geonb.agents.line_outcome import chi2_text
-from geonb.display.words import count, length, number, percent
+from geonb.display.words import count, length, listing, number, percent
 from geonb.files.documents import Json
 from geonb.workflow.accounts import Column, Sheet, Source, coded
 from geonb.workflow.result import AgentResult
@@ -155,9 +155,20 @@ def occam_text(step: AgentResult, settings: Json, unknown: str) -> tuple[str, li
         text += " The misfit was robust, so that outliers lose their weight."
     if is_blocky or is_robust:
         text += f" That was done by reweighting each iteration ({FARQUHARSON.short})."
-    if settings.get("interfaces"):
-        text += " The model could jump freely at the interfaces that were given."
-    return text, [OCCAM, *[FARQUHARSON] * bool(is_blocky or is_robust)]
+    return text + interfaces_text(settings), [OCCAM, *[FARQUHARSON] * bool(is_blocky or is_robust)]
+
+
+def interfaces_text(settings: Json) -> str:
+    """With a blank before it; nothing if there are none."""
+    if not (rows := settings.get("interfaces")):
+        return ""
+    what = "the interfaces that were given"
+    if "hole" in rows[0]:
+        named = listing(settings.get("contacts") or [])
+        what = "the contacts that boreholes had logged" + f" ({named})" * bool(named)
+    elif "velocity" in rows[0]:
+        what += " by seismic refraction"
+    return f" The model could jump freely at {what}."
 
 
 def weight_text(settings: Json) -> str:

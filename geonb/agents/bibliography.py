@@ -23,6 +23,10 @@ CHRISTIANSEN = Source(
     ("Christiansen", "Auken"), 2012, "A global measure for depth of investigation",
     "Geophysics 77, WB171–WB177", "10.1190/geo2011-0393.1",
 )  # fmt: skip
+COHN = Source(
+    ("Cohn", "Ghahramani", "Jordan"), 1996, "Active learning with statistical models",
+    "Journal of Artificial Intelligence Research 4, 129–145", "10.1613/jair.295",
+)  # fmt: skip
 DEY = Source(
     ("Dey", "Morrison"), 1979,
     "Resistivity modelling for arbitrarily shaped two-dimensional structures",

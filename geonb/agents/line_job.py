@@ -6,16 +6,20 @@ from typing import ClassVar, TypeVar
 
 import numpy as np
 
-from geonb.agents.line_settings import LineControls
+from geonb.agents.line_settings import KnownInterfaces, LineControls
 from geonb.display.words import count, length, listing, number, percent
+from geonb.earth.course import Course
+from geonb.earth.interface_logs import logged_contacts
 from geonb.earth.interface_placing import placed
 from geonb.earth.interfaces import crossings, traces
 from geonb.earth.line import Floats
+from geonb.earth.logs import MARK
 from geonb.earth.mesh import Mesh
+from geonb.errors import SettingsError
 from geonb.files.documents import Json
 from geonb.workflow.result import Notice
 
-S = TypeVar("S", bound=LineControls)
+S = TypeVar("S", bound=KnownInterfaces)
 _RETRIES = {
     "smoothing": "search for the smoothing",
     "max_iterations": "iterate longer",
@@ -53,13 +57,7 @@ class LineJob:
         )
 
     def idle_interfaces(self, sensor: str) -> list[Notice]:
-        if not (interfaces := self.interfaces):
-            return []
-        roughness = self.mesh.roughness(self.sensors)
-        idle = [n for n, t in interfaces.items() if not crossings(roughness, self.mesh, t).any()]
-        told = f"Interface {listing(idle)} lies outside the mesh, and does nothing"
-        remedy = f"Give m along the line from its first {sensor}, and below the ground"
-        return [Notice(told, remedy)] * bool(idle)
+        return idle_interfaces(self.interfaces, self.mesh, self.sensors, sensor)
 
     def facts(self, start: str, memory: float) -> list[tuple[str, str]]:
         settings, controls = self.settings, self.settings.controls
@@ -82,25 +80,40 @@ class LineJob:
                 f"Up to {count(settings.max_attempts, 'attempt')} in all. A retry may "
                 f"{listing(changes).replace(' and ', ' or ')}, which takes longer than estimated."
             )
-        known = [
-            f"{name}: {_span(trace[:, 1])} deep"
-            for name, trace in self.interfaces.items()
-            if len(trace)
-        ]
-        return [("Interfaces", f"{listing(known)}\n{self.placement}".strip())] * bool(known) + [
-            ("Solver", solver),
-            ("Retries", retries),
-        ]
+        known = interface_facts(self.interfaces, self.placement)
+        return [*known, ("Solver", solver), ("Retries", retries)]
 
 
-def on_line(
-    settings: S, distance: Floats, x: Floats, degrees: Callable[[], tuple[Floats, Floats]]
-) -> tuple[S, str]:
-    """With any interface from a refraction model at this line's distances, and how it got there."""
-    if not settings.interfaces or "velocity" not in settings.interfaces[0]:
+def on_line(settings: S, course: Callable[[], Course]) -> tuple[S, str]:
+    """With any interface from another survey at this line's distances, and how it got there."""
+    rows = settings.interfaces or [{}]
+    if MARK in rows[0]:
+        points, how = logged_contacts(rows, settings.contacts, course())
+    elif settings.contacts:
+        raise SettingsError("contacts are those of boreholes", "Give the boreholes as interfaces")
+    elif "velocity" in rows[0]:
+        points, how = placed(rows, course())
+        how += " Where the rays give none, the model stays smooth."
+    else:
         return settings, ""
-    points, how = placed(settings.interfaces, distance, x, *degrees())
-    return settings.model_copy(update={"interfaces": points}), how
+    return settings.model_copy(update={"interfaces": points, "contacts": ()}), how
+
+
+def interface_facts(interfaces: dict[str, Floats], placement: str) -> list[tuple[str, str]]:
+    known = [f"{name}: {_span(each[:, 1])} deep" for name, each in interfaces.items() if len(each)]
+    return [("Interfaces", f"{listing(known)}\n{placement}".strip())] * bool(known)
+
+
+def idle_interfaces(
+    interfaces: dict[str, Floats], mesh: Mesh, sensors: Floats, sensor: str
+) -> list[Notice]:
+    if not interfaces:
+        return []
+    roughness = mesh.roughness(sensors)
+    idle = [name for name, each in interfaces.items() if not crossings(roughness, mesh, each).any()]
+    told = f"Interface {listing(idle)} lies outside the mesh, and does nothing"
+    remedy = f"Give m along the line from its first {sensor}, and below the ground"
+    return [Notice(told, remedy)] * bool(idle)
 
 
 def _span(depths: Floats) -> str:

@@ -1,24 +1,30 @@
 """The controls that the inversions of electrical and seismic lines share."""
 
 from dataclasses import fields
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from pydantic import BeforeValidator
 
 from geonb.agents.inverting import CellControls, SolverControls
+from geonb.agents.site.given import interface_rows
 from geonb.earth.controls import Controls
-from geonb.earth.interfaces import read_interfaces
 from geonb.files.documents import Json
-from geonb.workflow.declaration import Series, Switch, between, setting
+from geonb.workflow.declaration import Names, Series, Settings, Switch, between, setting
 
 Regularisation = Annotated[Literal["smooth", "blocky"], BeforeValidator(lambda x: str(x).lower())]
 
 
-def _interfaces(source: Any) -> list[Json] | None:
-    return None if source is None else read_interfaces(source) or None
+class KnownInterfaces(Settings):
+    interfaces: Annotated[list[Json] | None, BeforeValidator(interface_rows)] = setting(
+        None, "Known interfaces", "Depths in m; a table of distance, depth or elevation, and "
+        "interface; a refraction run or its interface.csv; or boreholes. The model may jump there.",
+    )  # fmt: skip
+    contacts: Names = setting(
+        (), "Contacts", 'Which ones, where interfaces are boreholes: "top of Chalk, base of Clay".'
+    )
 
 
-class LineControls(CellControls, SolverControls):
+class LineControls(KnownInterfaces, CellControls, SolverControls):
     """A method adds `start`, `start_model` and `bounds`."""
 
     regularisation: Regularisation = setting(
@@ -28,10 +34,6 @@ class LineControls(CellControls, SolverControls):
     robust: Switch = setting(
         "auto", "Robust misfit", "yes sets outliers aside. auto tries that only after a miss, and "
         "then asks for review.",
-    )  # fmt: skip
-    interfaces: Annotated[list[Json] | None, BeforeValidator(_interfaces)] = setting(
-        None, "Known interfaces", "Depths in m, or a table of distance, depth or elevation, and "
-        "interface, such as a refraction run's interface.csv. The model may jump there.",
     )  # fmt: skip
     max_depth: Annotated[Series, between(0.01, 1e5)] = setting(
         None, "Greatest depth", "Where the last layer begins; from the data's reach if unset.",

@@ -4,31 +4,27 @@ import numpy as np
 import pandas as pd
 
 from geonb.display.words import count, length
-from geonb.earth.georeference import north_east
+from geonb.earth.course import Course
 from geonb.earth.line import Floats
-from geonb.earth.mesh import usual_spacing
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
 
 _SAME_AXIS = 0.02  # of the line's length, by which x may differ from a distance along it
-_BESIDE = 0.1  # of that length
 _BY_HAND = "or keep only the table's interface, distance and depth, with this line's distances"
 
 
-def placed(
-    points: list[Json], distance: Floats, x: Floats, latitude: Floats, longitude: Floats
-) -> tuple[list[Json], str]:
+def placed(points: list[Json], course: Course) -> tuple[list[Json], str]:
     """The points at the distances of a line, and how they were placed, in words.
 
-    The arrays are those of the line's sensors. Map positions decide if both surveys have them,
-    and otherwise x does. Raises GeonbError if no part of the interface is on the line.
+    Map positions decide if both surveys have them, and otherwise x does. Raises GeonbError if no
+    part of the interface is on the line.
     """
-    table, known = pd.DataFrame(points), np.isfinite(latitude + longitude)
+    table, distance = pd.DataFrame(points), course.distance
     degrees = table[["latitude", "longitude"]].to_numpy(float)
-    if np.isfinite(degrees).all() and known.sum() > 1:
-        along, near, how = _by_map(degrees, distance[known], latitude[known], longitude[known])
+    if np.isfinite(degrees).all() and course.is_mapped:
+        along, near, how = _by_map(degrees, course)
     else:
-        along, how = _by_x(table["x"].to_numpy(float), distance, x)
+        along, how = _by_x(table["x"].to_numpy(float), distance, course.grid[:, 0])
         near = np.ones(along.size, dtype=bool)
     table = table.assign(distance=along.round(6))[near].drop_duplicates(["interface", "distance"])
     inside = table["distance"].between(distance[0], distance[-1])
@@ -42,16 +38,17 @@ def placed(
     first, last = np.clip([table["distance"].min(), table["distance"].max()], *distance[[0, -1]])
     told = (
         f"Placed {how}. It keeps its depth below the ground, and lies from {first:.4g} to "
-        f"{last:.4g} m along this line, in {count(table['interface'].nunique(), 'piece')}. "
-        "Where the rays give none, the model stays smooth."
+        f"{last:.4g} m along this line, in {count(table['interface'].nunique(), 'piece')}."
     )
+    if origin := points[0].get("origin"):
+        told += f" No velocity was chosen, so it lies at {points[0]['velocity']:g} m/s, {origin}."
     return [{str(key): v for key, v in row.items()} for row in table.to_dict("records")], told
 
 
 def _by_x(own: Floats, distance: Floats, x: Floats) -> tuple[Floats, str]:
     way = 1 if x[-1] >= x[0] else -1
     shift = distance - way * x
-    if np.ptp(shift) > _SAME_AXIS * np.ptp(distance):
+    if not np.ptp(shift) <= _SAME_AXIS * np.ptp(distance):
         raise GeonbError(
             "The interface is placed by x, and this line's x is no distance along it",
             f"Locate both lines, {_BY_HAND}",
@@ -63,17 +60,9 @@ def _by_x(own: Floats, distance: Floats, x: Floats) -> tuple[Floats, str]:
     return way * own + np.interp(way * own, way * x, shift), how
 
 
-def _by_map(
-    degrees: Floats, distance: Floats, latitude: Floats, longitude: Floats
-) -> tuple[Floats, np.typing.NDArray[np.bool_], str]:
-    """Each point is projected onto the line at its nearest sensor."""
-    centre = float(latitude[0]), float(longitude[0])
-    sensors = north_east(latitude, longitude, centre)
-    points = north_east(degrees[:, 0], degrees[:, 1], centre)
-    nearest = np.abs(points[:, None] - sensors).argmin(axis=1)
-    step = (points - sensors[nearest]) * np.exp(-1j * np.angle(sensors[-1] - sensors[0]))
-    across = np.abs(step.imag)
-    limit = max(_BESIDE * float(np.ptp(distance)), 2 * usual_spacing(distance))
+def _by_map(degrees: Floats, course: Course) -> tuple[Floats, np.typing.NDArray[np.bool_], str]:
+    along, offset = course.by_map(degrees[:, 0], degrees[:, 1])
+    across, limit = np.abs(offset), course.corridor
     if not (near := across <= limit).any():
         raise GeonbError(
             f"On the map, the interface comes no closer than {length(across.min())} to this line",
@@ -82,4 +71,4 @@ def _by_map(
     how = f"by map position, from up to {length(round(across[near].max(), 2))} beside this line"
     if far := int((~near).sum()):
         how += f", without {count(far, 'point')} over {length(limit)} away"
-    return distance[nearest] + step.real, near, how
+    return along, near, how

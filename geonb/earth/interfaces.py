@@ -18,6 +18,7 @@ from geonb.files.text import read_text
 
 MOST_POINTS = 10_000
 SURVEYED = ("velocity", "x", "latitude", "longitude")
+LOGGED = "logged"  # marks the points of a contact that boreholes gave
 MOST_WEIGHT = 1e3  # of roughness; each side is then uniform, and more would only shrink the jump
 _CUT = 0.01  # of the roughness operator
 
@@ -54,7 +55,7 @@ def _parse(text: str, path: Path) -> list[Json]:
     level = "depth" if find_table(text, path, lambda header: "depth" in header) else "elevation"
     known = ["depth", "elevation", "distance", "x", "interface", "name", "note"]
     if surveyed := find_table(text, path, {"velocity", "x", "depth"}.issubset):
-        known += ["velocity", "easting", "northing", "latitude", "longitude"]
+        known += ["velocity", "easting", "northing", "latitude", "longitude", "origin"]
     rows = parse_table(text, path, [level], [name for name in known if name != level])[1]
     if not 0 < len(rows) <= MOST_POINTS:
         cause = f"the interfaces have {len(rows):,} points"
@@ -88,23 +89,25 @@ def _surveyed(row: Row) -> Json:
     point = {name: row.number(name) for name in ("depth", *SURVEYED)}
     if point["x"] is None or point["velocity"] is None or not (point["depth"] or 0) > 0:
         raise row.error("a point needs x, velocity and a positive depth", "Delete the row")
-    name = row.text("interface") or "1"
-    return {"interface": name, "distance": point["x"], "elevation": None} | point
+    name, origin = row.text("interface") or "1", row.text("origin")  # that of its velocity
+    given = {"interface": name, "distance": point["x"], "elevation": None} | point
+    return given | ({"origin": origin} if origin else {})
 
 
 def traces(points: list[Json], edges: Floats, ground: Floats, ends: Floats) -> dict[str, Floats]:
     """Each interface as (distance, depth) at its points and at the `edges` between them.
 
     One that comes within a twentieth of the line's `ends` goes on, at its depth, to the mesh's,
-    unless it is from a refraction model, and so ends where the rays do. The pieces of such an
-    interface make one trace, with a depth of NaN in each gap.
+    unless it is from a refraction model or from logs, and so ends where they do. The pieces of
+    such an interface make one trace, with a depth of NaN in each gap.
     """
     found = defaultdict[str, list[Floats]](list)
     for name, own in pd.DataFrame(points).groupby("interface", sort=False) if points else ():
         own = own.astype(dict.fromkeys(["distance", "depth", "elevation"], float))
         own = own.fillna({"distance": float(np.mean(ends))}).sort_values("distance")
         at, lone = own["distance"].to_numpy(), len(own) == 1 and "velocity" not in own
-        near = -np.inf if "velocity" in own else np.ptp(ends) / 20
+        surveyed = "velocity" in own or LOGGED in own
+        near = -np.inf if surveyed else np.ptp(ends) / 20
         start = edges[0] if lone or at[0] <= ends[0] + near else at[0]
         end = edges[-1] if lone or at[-1] >= ends[-1] - near else at[-1]
         along = np.union1d(at, edges)
@@ -114,7 +117,7 @@ def traces(points: list[Json], edges: Floats, ground: Floats, ends: Floats) -> d
         else:
             below = own["depth"].fillna(np.interp(at, edges, ground) - own["elevation"])
             depth = np.interp(along, at, below)
-        whole = surface_of(str(name), "velocity" in own)
+        whole = surface_of(str(name), surveyed)
         found[whole].append(np.column_stack([along, depth]))
     return {name: _joined(pieces) for name, pieces in found.items()}
 

@@ -1,5 +1,6 @@
 """The file formats of models: NetCDF, located CSV, VTK, Surfer grids, GeoTIFF and pictures."""
 
+import re
 import zlib
 from base64 import b64encode
 from collections.abc import Callable, Mapping
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 PICTURES, VTK = (".png", ".svg", ".pdf", ".eps"), (".vtk", ".vtu")
+DXF_METRES = 6  # its code for the unit
 _VTK_TYPES = {4: 9, 8: 12}  # by number of corners: quadrilateral, hexahedron
 _SURFER_BLANK = 1.70141e38
 _FIRST_COLUMNS = (
@@ -192,6 +194,12 @@ def write_bands(
         file.write(np.array(list(bands.values()), "f4")[:, ::-1])
         file.descriptions, file.units = tuple(bands), (unit,) * len(bands)
         file.update_tags(**about)
+
+
+def dxf_text(text: str) -> str:
+    """CAD programs read %%, ^ and \\U+ as codes, so users' text spells those signs out."""
+    literal = re.sub(r"%(?=%)|(?<=%)%", "%%%", " ".join(text.split())).replace("^", "^ ")
+    return literal.replace("\\", "\\U+005C")
 
 
 def gis_library(name: str, file_format: str) -> Any:

@@ -23,3 +23,10 @@ def refractor_velocities(offset: Floats, time: Floats) -> tuple[float, float]:
             "Give interface_velocity in m/s, after a look at the workflow refraction's section",
         )
     return float(1 / above), float(1 / below)
+
+
+def usual_interface(offset: Floats, time: Floats) -> tuple[float, str]:
+    """The velocity in m/s at which a smooth section has the refractor, and its origin in words."""
+    slow, fast = refractor_velocities(offset, time)
+    origin = f"the geometric mean of the picks' {slow:.0f} and {fast:.0f} m/s"
+    return float(f"{(slow * fast) ** 0.5:.2g}"), origin

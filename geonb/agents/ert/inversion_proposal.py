@@ -14,7 +14,6 @@ from geonb.ert.errors import Prepared
 from geonb.ert.invert.cost import Cost, check_memory
 from geonb.ert.invert.profile import Profile, profile_of
 from geonb.ert.invert.resistivity import mesh_for
-from geonb.ert.invert.section import place_of
 from geonb.ert.plots.setup import setup_figure
 from geonb.files.documents import Json
 from geonb.workflow.figures import ResultFigure
@@ -107,8 +106,7 @@ def job_for(prepared: Prepared, settings: LineSettings, mesh: Json | None = None
             f"{prepared.survey.name} has only {count(len(profile.used), 'usable reading')}",
             f"A section needs at least {_LEAST_READINGS}. Run QC to see what was rejected",
         )
-    x = prepared.survey.positions[profile.placed, 0]
-    settings, placement = on_line(settings, profile.sensors, x, lambda: place_of(profile)[:2])
+    settings, placement = on_line(settings, profile.course)
     cells = Mesh(**mesh) if mesh else mesh_for(profile, settings.controls)
     check_memory(profile, cells)
     return Job(cells, profile.sensors, settings, placement, prepared, profile)

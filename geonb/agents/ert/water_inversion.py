@@ -29,8 +29,10 @@ class WaterInversionAgent(ErtInversionAgent):
                 "Water content is found on a section, and this is a 3D layout",
                 'Invert it, and give result["model"].section() to water_content',
             )
-        points = settings.interfaces or ()
+        points = [point for point in settings.interfaces or () if "interface" in point]
         interfaces = {surface_of(point["interface"], "velocity" in point) for point in points}
+        if settings.interfaces and not points:  # boreholes, which may have one contact only
+            interfaces = set(settings.contacts or [""])
         proposal = replace(proposal, headline=f"{proposal.headline} Then find its water content.")
         return with_petrophysics(proposal, settings, settings.site(len(interfaces)))
 

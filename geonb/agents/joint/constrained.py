@@ -21,7 +21,7 @@ from geonb.earth.interfaces import read_interfaces
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
 from geonb.seismic.invert.profile import Profile, profile_of
-from geonb.seismic.refractor import refractor_velocities
+from geonb.seismic.refractor import usual_interface
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import validate
 from geonb.workflow.progress import as_part
@@ -43,6 +43,7 @@ _OF_REFRACTION: dict[str, Any] = {
 class _ErtPart(ErtInversionSettings):
     engine: ClassVar[str] = "geonb"  # type: ignore[misc]
     interfaces: ClassVar[None] = None  # type: ignore[misc]
+    contacts: ClassVar[tuple[()]] = ()  # type: ignore[misc]
 
 
 ConstrainedSettings = create_model("ConstrainedSettings", __base__=_ErtPart, **_OF_REFRACTION)
@@ -66,9 +67,8 @@ class ConstrainedInversionAgent(GatedAgent):
         velocities, origin = settings.interface_velocity, "as given"
         picks = RefractionAgent().data(_of_picks(inputs), _refraction(settings)).prepared
         if not velocities:
-            slow, fast = refractor_velocities(*picks.used[["offset", "time"]].to_numpy(float).T)
-            velocities = (float(f"{(slow * fast) ** 0.5:.2g}"),)
-            origin = f"the geometric mean of the picks' {slow:.0f} and {fast:.0f} m/s"
+            usual, origin = usual_interface(*picks.used[["offset", "time"]].to_numpy(float).T)
+            velocities = (usual,)
         first = RefractionAgent().propose(_of_picks(inputs), _refraction(settings, velocities))
         second, placement = _foreseen(inputs, settings, profile_of(picks))
         speeds = f"{listing([f'{each:g}' for each in velocities])} m/s"

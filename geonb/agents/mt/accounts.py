@@ -189,7 +189,7 @@ def invert_2d(step: AgentResult, settings: Json) -> Account:
             f"log resistivity. {say.weight_text(settings)} The response to a plane wave was "
             "computed by finite elements."
             + " Static-shift factors were solved for together with the section "
-            f"({cite.STATIC_SHIFT.short})." * is_shifted,
+            f"({cite.STATIC_SHIFT.short})." * is_shifted + say.interfaces_text(settings),
         ],
         values=[
             *error_facts(step),

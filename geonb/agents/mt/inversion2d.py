@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from geonb.agents.inverting import report_iteration
+from geonb.agents.line_job import on_line
 from geonb.agents.mt.fitting import MTInversionAgent
 from geonb.agents.mt.inversion2d_outcome import outcome
 from geonb.agents.mt.inversion2d_proposal import Job, proposal_for, refines
@@ -46,7 +47,10 @@ class ProfileInversionAgent(MTInversionAgent):
         edits, set_aside = edits_to_fit(sites, proposed, settings)
         profile = profile_for(sites, edits, settings)
         _check_one_line(profile)
-        mesh = automatic_mesh(profile, cell_size=settings.cell_size, max_depth=settings.max_depth)
+        known = on_line(settings, profile.course)[0].interfaces
+        mesh = automatic_mesh(
+            profile, cell_size=settings.cell_size, max_depth=settings.max_depth, interfaces=known
+        )
         if settings.topography == "flat":
             mesh = replace(mesh, ground=0 * mesh.ground + mesh.ground.mean().round())
         cost = cost_of(profile, mesh, settings.max_iterations * refines(settings))
@@ -94,6 +98,7 @@ class ProfileInversionAgent(MTInversionAgent):
                 max_iterations=settings.max_iterations,
                 smoothing=settings.smoothing,
                 smoothing_ratio=settings.smoothing_ratio,
+                interfaces=job.interfaces,
                 start_resistivity=settings.start_resistivity,
                 start_model=settings.start_model,
                 network=start.network,
@@ -146,4 +151,5 @@ def _job(
         if any((name, component) not in given for component in sites[name].components)
     ]
     solved = free if settings.static_shift == "solve" else []
-    return Job(sites, edits, profile, mesh, solved, removed, start)
+    placed, how = on_line(settings, profile.course)
+    return Job(sites, edits, profile, mesh, solved, removed, start, placed.interfaces, how)

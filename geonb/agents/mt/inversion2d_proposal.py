@@ -8,11 +8,13 @@ import numpy as np
 import pandas as pd
 
 from geonb.agents.inverting import start_in_words, start_text
+from geonb.agents.line_job import idle_interfaces, interface_facts
 from geonb.agents.mt.data_account import corrected_sites, edits_text
 from geonb.agents.mt.neural2d.starting import Start, network_text, start_warnings
 from geonb.display.words import count, estimate, length, listing, number, percent
 from geonb.earth.edits import Edits
 from geonb.earth.mesh import Mesh, usual_spacing
+from geonb.files.documents import Json
 from geonb.mt.invert2d.cost import Cost
 from geonb.mt.invert2d.meshing import elevations, skin_depths
 from geonb.mt.invert2d.profile import Profile, mode_names
@@ -37,6 +39,8 @@ class Job:
     shifted: list[str]  # the stations whose static shifts are solved for
     removed_shifts: pd.DataFrame | None  # those that an earlier step has taken out of `sites`
     start: Start
+    interfaces: list[Json] | None  # at the line's distances
+    placement: str  # how another survey's were put there
 
     @property
     def levelled(self) -> bool:
@@ -79,7 +83,8 @@ class Job:
         if profile.line.is_profile and len(lines := survey_lines(profile.sites)) > 1:
             told = f"The stations of lines {listing(list(lines))} are projected onto one"
             found.append(Notice(told, "To part them, give one as line"))
-        return found
+        known = profile.traces(self.interfaces, mesh)
+        return found + idle_interfaces(known, *profile.along_line(mesh), "station")
 
 
 def refines(settings: Any) -> bool:
@@ -107,6 +112,7 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
         ("Errors", _errors_text(profile, settings)),
         ("Static shift", _shift_text(job, settings)),
         ("Mesh", _mesh_text(job, settings)),
+        *interface_facts(profile.traces(job.interfaces, mesh), job.placement),
         ("Network", network_text(job.start, profile, mesh)),
         ("Solver", _solver_text(job, settings, cost) * refines(settings)),
     ]

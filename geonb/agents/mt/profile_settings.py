@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import AfterValidator, BeforeValidator
 
 from geonb.agents.inverting import SectionControls
+from geonb.agents.line_settings import KnownInterfaces
 from geonb.agents.mt.edits import DataSettings, check_flags, edits_in_force
 from geonb.agents.mt.loading import GridSettings
 from geonb.agents.mt.neural.settings import StartSettings
@@ -90,7 +91,7 @@ class ProfileSettings(FitSettings):
     )
 
 
-class Inv2DSettings(StartSettings, GridSettings, SectionControls, ProfileSettings):
+class Inv2DSettings(StartSettings, GridSettings, KnownInterfaces, SectionControls, ProfileSettings):
     static_shift: Literal["solve", "filter", "none"] = setting(  # type: ignore[assignment]
         "solve",
         "Static shift",

@@ -94,8 +94,6 @@ class Job(LineJob):
 def job_for(prepared: Prepared, settings: RefractionSettings, mesh: Json | None = None) -> Job:
     """`mesh` is the approved one. Raises GeonbError if the line cannot be inverted."""
     profile = profile_of(prepared)
-    sensors = profile.sensors
-    x = profile.origin + sensors
-    settings, placement = on_line(settings, sensors, x, lambda: profile.mapped()[:2])
+    settings, placement = on_line(settings, profile.course)
     cells = Mesh(**mesh) if mesh else mesh_for(profile, settings.controls)
-    return Job(cells, sensors, settings, placement, profile)
+    return Job(cells, profile.sensors, settings, placement, profile)

@@ -13,20 +13,18 @@ from geonb.boreholes.views.cut import Cut, cut
 from geonb.boreholes.views.plan import round_levels
 from geonb.boreholes.views.traverse import Route, traverse
 from geonb.earth.line import Floats
-from geonb.earth.model_files import gis_library
+from geonb.earth.model_files import DXF_METRES, dxf_text, gis_library
 from geonb.files.atomic import replacing
 
 if TYPE_CHECKING:
     from geonb.boreholes.model import GeologicalModel
-
-_METRES = 6  # DXF's code for the unit
 
 
 def write_section(model: "GeologicalModel", path: Path, line: Route | None, flat: bool) -> None:
     """At true scale, with a layer for each unit: on a sheet if `flat`, else at its place in 3D."""
     ezdxf = gis_library("ezdxf", "DXF")
     section = cut(model, traverse(model, line), None)
-    drawing = ezdxf.new("R2010", units=_METRES)
+    drawing = ezdxf.new("R2010", units=DXF_METRES)
     sheet = _Sheet(drawing.modelspace(), section, flat)
     layers = {}
     for number, unit in enumerate(model.units, 1):
@@ -85,11 +83,8 @@ class _Sheet:
         return add(self.placed(points), dxfattribs={"layer": layer, **style})
 
     def text(self, text: str, at: Floats, layer: str, rotation: float = 0) -> None:
-        # CAD programs read %%, ^ and \U+ as codes, so users' text spells those signs out.
-        literal = re.sub(r"%(?=%)|(?<=%)%", "%%%", " ".join(text.split())).replace("^", "^ ")
-        literal = literal.replace("\\", "\\U+005C")
         style = {"layer": layer, "insert": self.placed(at[None])[0]}
-        self.space.add_text(literal, height=self.letter, rotation=rotation, dxfattribs=style)
+        self.space.add_text(dxf_text(text), height=self.letter, rotation=rotation, dxfattribs=style)
 
 
 def _scales(sheet: _Sheet, bottom: float) -> None:

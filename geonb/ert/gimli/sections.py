@@ -10,7 +10,6 @@ from geonb.earth.line import Floats
 from geonb.earth.mesh import Mesh, growing
 from geonb.ert.gimli.inversion import GimliRun
 from geonb.ert.invert.profile import Profile
-from geonb.ert.invert.section import place_of
 from geonb.ert.survey import ErtSurvey
 
 COVERED = 0.5
@@ -70,9 +69,9 @@ def section_of(run: GimliRun, survey: ErtSurvey, target_rms: float = 1.0) -> Gri
     """The model of a line, or of boreholes that stand in one plane."""
     mesh, layout = _own_mesh(run), survey.layout
     placed = np.argsort(layout.distance, kind="stable")[: np.isfinite(layout.distance).sum()]
-    latitude, longitude, line = place_of(
-        Profile(survey, run.fit, layout.distance, survey.positions[:, 2])
-    )
+    latitude, longitude, line = Profile(
+        survey, run.fit, layout.distance, survey.positions[:, 2]
+    ).mapped()
     resistivity, coverage = sampled(run, mesh)
     below = run.domain.origin[2] - survey.positions[placed, 2]
     return GridSection(

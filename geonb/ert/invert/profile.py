@@ -6,7 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from geonb.earth.line import Floats
+from geonb.earth.course import Course
+from geonb.earth.georeference import mapped_line
+from geonb.earth.line import Floats, Line
 from geonb.earth.mesh import usual_spacing
 from geonb.errors import GeonbError
 from geonb.ert.errors import Prepared
@@ -65,6 +67,15 @@ class Profile:
     def usual_resistivity(self) -> float:
         """The median apparent resistivity in Ω·m."""
         return float(self.used["rhoa"].median())
+
+    def mapped(self) -> tuple[Floats, Floats, Line]:
+        """The latitude and longitude of each electrode, NaN without a `crs`, and the line."""
+        survey, placed = self.survey, self.placed
+        offset = survey.layout.offset[placed]
+        return mapped_line(self.sensors, offset, survey.positions[placed, :2], survey.crs)
+
+    def course(self) -> Course:
+        return Course(self.sensors, self.survey.positions[self.placed, :2], *self.mapped()[:2])
 
 
 def profile_of(prepared: Prepared) -> Profile:

@@ -4,12 +4,10 @@ import numpy as np
 
 from geonb.compute.local import one_blas_thread
 from geonb.earth.attempts import Attempt
-from geonb.earth.georeference import mapped_line
 from geonb.earth.grid_section import GridSection
-from geonb.earth.line import Floats, Line
+from geonb.earth.line import Floats
 from geonb.earth.mesh import Mesh
 from geonb.ert.invert.problem import Fit
-from geonb.ert.invert.profile import Profile
 from geonb.inversion.appraisal import appraise
 
 _NONE, _FULL = 0.3, 1.0  # resolved values, at no coverage and at full
@@ -23,7 +21,7 @@ def section_of(attempt: Attempt[Fit]) -> GridSection:
     with one_blas_thread():
         found = appraise(attempt.as_fitted, solution.model, solution.weight / worse**2)
     coverage = _coverage(found.resolution.reshape(mesh.shape), mesh, profile.spacing)
-    latitude, longitude, line = place_of(profile)
+    latitude, longitude, line = profile.mapped()
     return GridSection(
         title=f"{'Blocky' if controls.blocky else 'Smooth'} inversion of {profile.survey.name}",
         stations=tuple(str(index + 1) for index in profile.placed),
@@ -44,13 +42,6 @@ def section_of(attempt: Attempt[Fit]) -> GridSection:
         interfaces=controls.traces(fit),
         deviations=found.deviations.reshape(-1, *mesh.shape).astype(np.float32),
     )
-
-
-def place_of(profile: Profile) -> tuple[Floats, Floats, Line]:
-    """The latitude and longitude of each electrode, NaN without a `crs`, and the line."""
-    survey, placed = profile.survey, profile.placed
-    offset = survey.layout.offset[placed]
-    return mapped_line(profile.sensors, offset, survey.positions[placed, :2], survey.crs)
 
 
 def _coverage(resolution: Floats, mesh: Mesh, spacing: float) -> Floats:

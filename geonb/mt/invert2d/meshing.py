@@ -1,10 +1,13 @@
 """A mesh from the stations' spacing and the skin depths of their data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
-from geonb.earth.mesh import Mesh, column_edges, ground_at, growing, usual_spacing
+from geonb.earth.mesh import Mesh, column_edges, ground_at, growing, through, usual_spacing
 from geonb.errors import GeonbError
+from geonb.files.documents import Json
 from geonb.mt.invert1d.soundings import RHO
 from geonb.mt.invert2d.profile import Profile
 from geonb.mt.sites import MU_0, Floats, Sites
@@ -19,12 +22,22 @@ _END_PERIODS = 5
 
 
 def automatic_mesh(
-    profile: Profile, *, cell_size: float | None = None, max_depth: float | None = None
+    profile: Profile,
+    *,
+    cell_size: float | None = None,
+    max_depth: float | None = None,
+    interfaces: list[Json] | None = None,
 ) -> Mesh:
-    """A mesh across strike. `max_depth` is the top of its last layer, which has no base."""
-    return mesh_for(
+    """A mesh across strike. `max_depth` is the top of its last layer, which has no base.
+
+    An interface at one depth gets a boundary between layers.
+    """
+    mesh = mesh_for(
         profile.position, elevations(profile.sites), skin_depths(profile.used), cell_size, max_depth
     )
+    known = (trace[:, 1] for trace in profile.traces(interfaces, mesh).values() if len(trace))
+    level = [float(depth[0]) for depth in known if np.ptp(depth) < 1e-3 * mesh.depths[1]]
+    return replace(mesh, depths=np.append(through(mesh.depths[:-1], level), mesh.depths[-1]))
 
 
 def mesh_for(

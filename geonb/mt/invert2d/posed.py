@@ -38,4 +38,5 @@ class PosedProfile(Posed):
             "reach": rows["period"],
         }
         fit = Fit(profile, self.mesh, self.shifted, executor)
-        return fit.problem(self.controls.smoothing_ratio), pd.DataFrame(data).reset_index(drop=True)
+        problem = fit.problem(self.controls.smoothing_ratio, self.controls.interfaces)
+        return problem, pd.DataFrame(data).reset_index(drop=True)

@@ -14,7 +14,9 @@ from scipy.sparse import block_diag, csr_array
 from scipy.sparse.linalg import LinearOperator
 
 from geonb.compute.local import threaded_product
+from geonb.earth.interfaces import MOST_WEIGHT, cut
 from geonb.earth.mesh import Mesh
+from geonb.files.documents import Json
 from geonb.inversion.problem import Problem
 from geonb.mt.forward2d.simulation import STENCIL, Simulation, solved_periods
 from geonb.mt.invert1d.soundings import PHASE, RHO
@@ -73,8 +75,14 @@ class Fit:
         shape = (pick.shape[0], model.size)
         return LinearOperator(shape, forward, backward, forward, np.float64, backward)
 
-    def problem(self, smoothing_ratio: float = 1.0) -> Problem:
+    def problem(
+        self, smoothing_ratio: float = 1.0, interfaces: list[Json] | None = None
+    ) -> Problem:
+        """The model may jump at the `interfaces`, whose distances are along the line."""
         roughness = self.mesh.roughness(self.profile.position, smoothing_ratio)
+        if interfaces:
+            known = tuple(self.profile.traces(interfaces, self.mesh).values())
+            roughness = cut(roughness, self.profile.along_line(self.mesh)[0], known)
         if len(self.shifts):
             roughness = csr_array(block_diag([roughness, self.shifts.cost()]))
         observed, error = self.profile.used[["observed", "error"]].to_numpy().T
@@ -85,6 +93,7 @@ class Fit:
             error,
             roughness,
             _MAX_STEP,
+            most_weight=MOST_WEIGHT if interfaces else np.inf,
         )
 
 

@@ -1,15 +1,19 @@
 """A survey as a 2D inversion sees it: in the frame of strike, with floors and a mask."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from geonb.display.words import listing
+from geonb.earth.course import Course
 from geonb.earth.edits import SELECTIONS, Edits
+from geonb.earth.interfaces import traces
 from geonb.earth.line import Line, locate_line
+from geonb.earth.mesh import Mesh
 from geonb.errors import GeonbError
+from geonb.files.documents import Json
 from geonb.mt.curves import folded
 from geonb.mt.editing import apply_edits, mode_kept
 from geonb.mt.invert1d.soundings import PHASE, RHO, as_data
@@ -59,6 +63,20 @@ class Profile:
     @property
     def used(self) -> pd.DataFrame:
         return self.data[self.data["used"]]
+
+    def course(self) -> Course:
+        degrees = np.array([(site.latitude, site.longitude) for site in self.sites], dtype=float)
+        return Course.of_profile(self.line, degrees[:, 0], degrees[:, 1], self.frame.obliquity)
+
+    def along_line(self, mesh: Mesh) -> tuple[Mesh, Floats]:
+        """A mesh across strike, and the stations in their order, at distances along the line."""
+        along = self.frame.along_line
+        return replace(mesh, edges=along(mesh.edges)), np.sort(along(self.position))
+
+    def traces(self, interfaces: list[Json] | None, mesh: Mesh) -> dict[str, Floats]:
+        """Each interface as (distance along the line, depth)."""
+        section, stations = self.along_line(mesh)
+        return traces(interfaces or [], section.edges, section.ground, stations)
 
 
 def mode_names(components: list[str]) -> str:

@@ -78,6 +78,7 @@ def invert_profile(
     max_iterations: int = 30,
     smoothing: float | None = None,
     smoothing_ratio: float = 1.0,
+    interfaces: list[Json] | None = None,
     start_resistivity: float | None = None,
     start_model: list[Json] | None = None,
     network: Model | None = None,
@@ -101,7 +102,7 @@ def invert_profile(
         if not (network and from_network):
             cells = paint(start_model or [], profile.frame.along_line(mesh.distance), mesh.depth)
             cells[np.isnan(cells)] = start_resistivity or usual_resistivity(profile)
-        start, problem = _parameters(fit, cells), fit.problem(smoothing_ratio)
+        start, problem = _parameters(fit, cells), fit.problem(smoothing_ratio, interfaces)
         if refine:
             solution = solve(
                 problem,
@@ -118,8 +119,11 @@ def invert_profile(
         table = _table(fit, solution.model)
         stations = _stations(fit, table, solution.model, target_rms)
         fine_rms = _on_finer_mesh(fit, shifted, table, solution.model)
-    section = _section(fit, solution, stations)
-    controls = Controls(target_rms, max_iterations, smoothing, smoothing_ratio, bounds=bounds)
+    known = tuple(filter(len, profile.traces(interfaces, mesh).values()))
+    section = replace(_section(fit, solution, stations), interfaces=known)
+    controls = Controls(
+        target_rms, max_iterations, smoothing, smoothing_ratio, interfaces=interfaces, bounds=bounds
+    )
     own = _prediction(section, predicted, its_fit, target_rms) if network else None
     return Inversion2D(
         own.model if own and not refine else section,

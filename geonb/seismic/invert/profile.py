@@ -8,6 +8,7 @@ import pandas as pd
 
 from geonb.display.words import count
 from geonb.earth.controls import Controls
+from geonb.earth.course import Course
 from geonb.earth.georeference import mapped_line
 from geonb.earth.interfaces import traces
 from geonb.earth.line import Floats, Line
@@ -96,6 +97,10 @@ class Profile:
             along = (known.index.to_numpy(float) - self.origin).round(6)
             grid.T[:] = [np.interp(at, along, each, np.nan, np.nan) for each in known.to_numpy().T]
         return mapped_line(at, 0 * at, grid, self.times.crs)
+
+    def course(self) -> Course:
+        grid = np.column_stack([self.origin + self.sensors, 0 * self.sensors])
+        return Course(self.sensors, grid, *self.mapped()[:2])
 
     def on(self, mesh: Mesh, role: str) -> Floats:
         """`places`, with depth below the mesh's ground for elevation."""

@@ -13,7 +13,14 @@ from geonb.workflow.declaration import Settings, setting
 
 _SPELLINGS = {"halfspace": "half-space", "half space": "half-space", "network": "neural"}
 _OWN_STARTS = ("start_resistivity", "start_model")
-_OF_THE_SOLVER = (*_OWN_STARTS, "smoothing", "smoothing_ratio", "bounds", "max_iterations")
+_OF_THE_SOLVER = (
+    *_OWN_STARTS,
+    "smoothing",
+    "smoothing_ratio",
+    "bounds",
+    "max_iterations",
+    "interfaces",
+)
 
 
 def _start(value: Any) -> str:

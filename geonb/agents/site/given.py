@@ -1,0 +1,195 @@
+"""Another survey of the site, in any form, as the rows of a setting.
+
+Rows are what an approval covers and a script repeats, wherever the survey came from.
+"""
+
+import os
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from geonb.display.words import count
+from geonb.earth.interfaces import read_interfaces
+from geonb.earth.line import Floats
+from geonb.earth.logs import MARK, parse_logs
+from geonb.errors import FormatError, GeonbError
+from geonb.files.documents import Json
+from geonb.files.paths import absolute
+from geonb.files.tables import csv_text, find_table
+from geonb.files.text import read_text
+from geonb.workflow.folders import RECORD
+from geonb.workflow.result import AgentResult
+
+if TYPE_CHECKING:
+    from geonb.boreholes.survey import Boreholes
+
+UNNAMED = "Not named"
+_STRAIGHT = 0.01  # m, by which an interval may leave its chord
+
+
+def interface_rows(source: Any) -> list[Json] | None:
+    """What the setting `interfaces` takes: depths, a table, boreholes or a refraction model."""
+    from geonb.agents.methods import method_of
+
+    if (source := _opened(source)) is None:
+        return None
+    if _velocity_model(source) is not None:
+        return refractor_rows(source)
+    if _holds_points(source) or _held_boreholes(source) is not None:
+        return log_rows(source)
+    if isinstance(source, AgentResult):
+        cause = f"The result of “{source.title}” holds no boreholes and no refraction model"
+        raise GeonbError(cause, "Give one of those, depths, or a table of distance and depth")
+    try:
+        return read_interfaces(source) or None
+    except FormatError:
+        if (
+            isinstance(source, str | os.PathLike)
+            and method_of(source, by_name=False) == "boreholes"
+        ):
+            return log_rows(source)
+        raise
+
+
+def log_rows(source: Any) -> list[Json] | None:
+    """The desurveyed logs of a path, `Boreholes`, or a result or model that holds them."""
+    from geonb.agents.boreholes.loading import boreholes_of
+
+    if (source := _opened(source)) is None:
+        return None
+    if _holds_points(source):
+        if isinstance(source, str | os.PathLike):
+            return parse_logs(read_text(Path(source)), Path(source))
+        return parse_logs(csv_text(pd.DataFrame(source)), Path("boreholes"))
+    if (boreholes := _held_boreholes(source)) is None:
+        if isinstance(source, AgentResult):
+            cause = f"The result of “{source.title}” holds no boreholes"
+            raise GeonbError(cause, "Give their files, or the result of a borehole workflow")
+        boreholes = boreholes_of(source)
+    if boreholes.intervals.empty:
+        raise GeonbError(f"{boreholes.name} has no logs", "Give the table of intervals too")
+    return parse_logs(csv_text(_points_of(boreholes)), Path(boreholes.name))
+
+
+def refractor_rows(source: Any, velocities: tuple[float, ...] | None = None) -> list[Json] | None:
+    """The interfaces of a refraction result, its section or its interface.csv.
+
+    They lie at `velocities` in m/s, else at those that the run marked, else where its picks
+    suggest a refractor.
+    """
+    if (source := _opened(source)) is None:
+        return None
+    if (model := _velocity_model(source)) is None:
+        rows = [] if isinstance(source, AgentResult) else read_interfaces(source)
+        if not rows or "velocity" not in rows[0]:
+            cause = "That is no refraction result, and no table of its interfaces"
+            raise GeonbError(cause, "Give the result, its run folder or its tables/interface.csv")
+        if velocities and not (rows := [row for row in rows if row["velocity"] in velocities]):
+            cause = "That table has no interface at this velocity"
+            raise GeonbError(cause, "Leave velocity out, or give the refraction result")
+        return rows
+    is_run, origin = isinstance(source, AgentResult), {}
+    if not velocities and is_run and len(source.get("interface", ())):
+        return read_interfaces(source["interface"])
+    if not velocities:
+        velocities, origin = _suggested(source.get("fit") if is_run else None)
+    tables = [model.interface(velocity).assign(**origin) for velocity in velocities]
+    if missing := [v for v, table in zip(velocities, tables, strict=True) if table.empty]:
+        seen = model.velocity[model.investigated]
+        raise GeonbError(
+            f"The rays cross no interface at {missing[0]:g} m/s",
+            f"Choose a velocity between {seen.min():.0f} and {seen.max():.0f} m/s",
+        )
+    return read_interfaces(pd.concat(tables))
+
+
+def _suggested(fit: pd.DataFrame | None) -> tuple[tuple[float], dict[str, str]]:
+    from geonb.seismic.refractor import usual_interface
+
+    if fit is None or "offset" not in fit:
+        raise GeonbError("No velocity was chosen", "Give the section's interface(1500), in m/s")
+    velocity, origin = usual_interface(*fit.loc[fit["used"], ["offset", "observed"]].to_numpy().T)
+    return (velocity,), {"origin": origin}
+
+
+def _opened(source: Any) -> Any:
+    from geonb.agents.report import opened
+
+    is_path = isinstance(source, str | os.PathLike) and bool(str(source))
+    is_run = is_path and os.path.isfile(absolute(source) / RECORD)  # noqa: PTH113, never raises
+    return opened(source) if is_run or isinstance(source, AgentResult) else source
+
+
+def _models(source: Any) -> list[Any]:
+    if not isinstance(source, AgentResult):
+        return [source]
+    return [source.get(key) for key in ("model", "velocity_model", "boreholes")]
+
+
+def _velocity_model(source: Any) -> Any:
+    return next((each for each in _models(source) if hasattr(type(each), "marking")), None)
+
+
+def _held_boreholes(source: Any) -> "Boreholes | None":
+    """A model's are those that it was built from, with their edits."""
+    from geonb.boreholes.survey import Boreholes
+
+    held = (getattr(each, "boreholes", each) for each in _models(source))
+    return next((each for each in held if isinstance(each, Boreholes)), None)
+
+
+def _holds_points(source: Any) -> bool:
+    """Whether it is what `log_rows` gave, perhaps saved as a table."""
+    if isinstance(source, str | os.PathLike):
+        path = Path(source)
+        is_table = path.suffix.lower() == ".csv" and os.path.isfile(path)  # noqa: PTH113
+        return is_table and bool(find_table(read_text(path), path, lambda names: MARK in names))
+    first = source[0] if isinstance(source, list) and source else source
+    return isinstance(first, dict | pd.DataFrame) and MARK in first
+
+
+def _points_of(boreholes: "Boreholes") -> pd.DataFrame:
+    from geonb.boreholes.views.holes import log_pieces
+
+    # A hole hangs from a section's ground, so it needs no level.
+    levelled = replace(boreholes, collars=boreholes.collars.fillna({"z": 0.0}))
+    levels = boreholes.collars.groupby("hole")["z"].first()
+    logged, pieces = log_pieces(levelled, names := boreholes.holes)
+    places, sizes = logged.groupby("hole").indices, boreholes.intervals["hole"].value_counts()
+    rows = []
+    for name, collar in zip(names, levelled.locate(names, 0.0), strict=True):
+        own = places.get(name, [])
+        if not len(own) or np.isnan(collar).any():
+            why = "its collar or survey is missing or faulty" if len(own) else "it has no log"
+            rows.append({"hole": name, "note": why})
+            continue
+        points = _down(collar, pieces[own], [unit or UNNAMED for unit in logged["unit"].iloc[own]])
+        points[0] |= {"level": levels[name], "note": _amiss(logged.iloc[own], sizes[name])}
+        rows += [{"hole": name} | point for point in points]
+    table = pd.DataFrame(
+        rows, columns=["hole", "unit", "easting", "northing", MARK, "level", "note"]
+    )
+    return table.round(3).assign(crs=[boreholes.crs, *[None] * (len(table) - 1)])
+
+
+def _down(collar: Floats, pieces: Floats, units: list[str]) -> list[Json]:
+    places, below = [collar], [""]
+    for piece, unit in zip(pieces, units, strict=True):
+        if np.abs(piece - np.linspace(piece[0], piece[-1], len(piece))).max() < _STRAIGHT:
+            piece = piece[[0, -1]]
+        if np.abs(piece[0] - places[-1]).max() < 1e-3:
+            del places[-1], below[-1]
+        places, below = [*places, *piece], [*below, *[unit] * (len(piece) - 1), ""]
+    return [
+        {"unit": unit, "easting": x, "northing": y, MARK: collar[2] - z}
+        for (x, y, z), unit in zip(places, below, strict=True)
+    ]
+
+
+def _amiss(sound: pd.DataFrame, given: int) -> str:
+    overlap = (sound["top"].to_numpy()[1:] < sound["base"].to_numpy()[:-1] - 1e-3).any()
+    lost = f"the log loses {count(given - len(sound), 'interval')} with no base below the top"
+    return " and ".join([lost] * bool(given > len(sound)) + ["intervals overlap"] * bool(overlap))

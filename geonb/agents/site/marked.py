@@ -1,0 +1,76 @@
+"""A result whose section has more marks on it, and which can be questioned as before."""
+
+from dataclasses import replace
+from typing import Any
+
+from geonb.earth.drawing import Drawing
+from geonb.earth.grid_section import GridSection
+from geonb.earth.marks import Mark
+from geonb.earth.section_plot import section_figure
+from geonb.errors import GeonbError
+from geonb.workflow.figures import ResultFigure
+from geonb.workflow.result import AgentResult, Notice
+
+_KEPT = ("problem", "fit", "chi2", "rms", "interface", "holes", "placements")
+_OF_LOGS = (
+    "Each log is projected onto the line, and its label says how far beside it the collar is."
+)
+_OF_DRAWING = (
+    "The horizons, faults and proposed holes are interpretation, and no result of the data."
+)
+
+
+def section_of(result: AgentResult) -> GridSection:
+    """Raises GeonbError unless the result is one 2D section."""
+    if isinstance(section := result.get("model"), GridSection):
+        return section
+    if not result:
+        raise GeonbError(f"That run has no section. {result.summary}")
+    if isinstance(parts := result.get("results"), list) and any("model" in p for p in parts):
+        cause = f"That result holds {len(parts)} models"
+        raise GeonbError(cause, 'Choose one, as in result["results"][0]')
+    raise GeonbError(
+        f"This needs a 2D section, and the result of “{result.title or 'that step'}” holds none",
+        "Invert MT data with dim 2, an electrical line, or refraction picks, and use that result",
+    )
+
+
+def origin_of(result: AgentResult) -> dict[str, Any]:
+    """The run that made the model, however many others have marked it since."""
+    folder = result.run_dir or (result.member_of and result.member_of[0])
+    run = ", ".join(filter(None, [folder and folder.name, result.get("label")]))
+    own = {"run": run, "summary": result.summary, "in_doubt": result.status == "needs_review"}
+    return dict(result.get("origin") or own)
+
+
+def origin_text(origin: dict[str, Any]) -> str:
+    return f"run {origin['run']}" if origin["run"] else "a result that was not stored"
+
+
+def with_doubt(result: AgentResult) -> AgentResult:
+    """A model that is in doubt leaves what is built on it in doubt."""
+    if result["origin"]["in_doubt"]:
+        told = f"The model itself needs review: it is that of {origin_text(result['origin'])}"
+        result.status = "needs_review"
+        result.warnings.append(Notice(told, "Settle the warnings on that run's card"))
+    return result
+
+
+def marked(subject: AgentResult, marks: list[Mark], summary: str, **own: Any) -> AgentResult:
+    """With `marks` in place of the section's. `own` are further products."""
+    section, origin = replace(section_of(subject), marks=tuple(marks)), origin_of(subject)
+    data = {name: subject[name] for name in _KEPT if name in subject} | own
+    is_interpreted = any(mark.interpreted for mark in marks)
+    if is_interpreted:
+        drawing = Drawing.of(section, f"{section.title}, {origin_text(origin)}")
+        data |= {"interpretation": drawing.points, "drawing": drawing}
+    captions = [f"The section is that of {origin_text(origin)}."]
+    captions += [_OF_LOGS] * any(mark.kind == "borehole" for mark in marks)
+    figure = ResultFigure(
+        section_figure,
+        {"model": section},
+        "Interpreted section" if is_interpreted else "Section with the site's other surveys",
+        " ".join(captions + [_OF_DRAWING] * is_interpreted),
+    )
+    data = {"model": section, "origin": origin} | data
+    return with_doubt(AgentResult("success", summary, data, figures={"section": figure}))
