@@ -17,6 +17,7 @@ from geonb.earth.quantities import QUANTITIES
 if TYPE_CHECKING:
     from geonb.earth.grid_section import GridSection
 
+Window = tuple[float, float, float]  # from and to along the line, and how deep, in m
 _PANEL = (6.4, 3.9)  # inches
 _WIDTH, _TALLEST = 8.8, 2.5  # inches, of a panel among those in one frame
 
@@ -52,9 +53,11 @@ def _shared_limits(models: dict[str, Any], name: str) -> tuple[float, float]:
     return QUANTITIES[name].style_limits or QUANTITIES[name].limits(seen)
 
 
-def stacked_sheet(models: dict[str, "GridSection"], *, figure: Figure | None = None) -> Figure:
+def stacked_sheet(
+    models: dict[str, "GridSection"], window: Window | None = None, *, figure: Figure | None = None
+) -> Figure:
     """Sections of one line above one another in one frame. Those of a quantity share a bar."""
-    first, views = next(iter(models.values())), _one_frame(list(models.values()))
+    first, views = next(iter(models.values())), _one_frame(list(models.values()), window)
     tall = float(np.clip(_WIDTH * views[0].aspect, 0.9, _TALLEST))
     figure = figure_or_new(figure, (parts.SECTION_SIZE[0], len(models) * (tall + 0.5) + 0.7))
     figure.set_layout_engine("compressed")
@@ -68,8 +71,10 @@ def stacked_sheet(models: dict[str, "GridSection"], *, figure: Figure | None = N
             ax.set_aspect(view.exaggeration or 1.0)
             ax.set_title(_with_fit(title, model), loc="left", pad=4 if model.near_surface else 12)
             parts.in_units(ax.xaxis, LABELS["distance"], float(np.ptp(view.span)))
-        slender = 6 * tall * len(own)
-        bar = figure.colorbar(mesh, ax=list(own), extend=_ends(name), pad=0.015, aspect=slender)
+        slender, ends = 6 * tall * len(own), "neither" if QUANTITIES[name].ends else "both"
+        bar = figure.colorbar(
+            mesh, ax=list(own), extend=ends, extendfrac=0.6 / slender, pad=0.015, aspect=slender
+        )
         parts.label_bar(bar, 9 if len(own) > 1 else 6, QUANTITIES[name])
     notes = [f"Vertical exaggeration {views[0].exaggeration:g}×"]
     notes += [first.fading] * (first.coverage is not None)
@@ -78,15 +83,12 @@ def stacked_sheet(models: dict[str, "GridSection"], *, figure: Figure | None = N
     return figure
 
 
-def _ends(name: str) -> str:
-    return "neither" if QUANTITIES[name].ends else "both"
-
-
-def _one_frame(models: list["GridSection"]) -> list[View]:
+def _one_frame(models: list["GridSection"], window: Window | None) -> list[View]:
     """Each one's view, widened to take in all the others."""
     style, first = framing_of(models[0]), models[0]
     span = style.span_within(min(m.span[0] for m in models), max(m.span[1] for m in models))
     depth = style.max_depth or max(view_of(m, style.exaggeration).depth for m in models)
+    span, depth = (window[:2], window[2]) if window else (span, depth)
     whole = view_of(first, style.exaggeration, depth, span)
     ground = np.interp(np.linspace(*span, 200), first.edges, first.ground)
     top = max(whole.top, ground.max()) if whole.hilly else 0.0

@@ -29,12 +29,15 @@ _LINES: dict[str, tuple[str, dict[str, Any]]] = {
     "horizon": ("Horizon (interpreted)", {"lw": 1.6}),
     "fault": ("Fault (interpreted)", {"lw": 1.8, "dashes": (4, 1.5)}),
     "hole": ("Proposed hole", {"lw": 1.8, "dashes": (1, 1), "marker": "v", "markevery": [0]}),
+    "region": ("Region tested", {"lw": 1.5}),
+    "surroundings": ("Compared with", {"lw": 0.8, "dashes": (1.5, 2)}),
 }
 _ON_LINE = 0.5  # m
 _TEXT = 7.0  # points
 _LETTER, _ROW = 0.62 * _TEXT, 1.3 * _TEXT
 _ON_PAGE = 600.0  # points across a whole section
 _MOST_NAMES = 40
+_PLACES = (0.5, 0.3, 0.7, 0.4, 0.6, 0.1, 0.9, 0.2, 0.8, 0.25, 0.75)  # for a label, along its line
 _BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.88, "lw": 0}
 
 
@@ -47,15 +50,18 @@ def draw_marks(ax: Axes, section: "GridSection", view: "View") -> list[Artist]:
         own = [mark for mark in logs if mark.label == name]
         text = short_name(name, 12) + beside(own[0].offset, section.line)
         labels.at_foot(text, np.vstack([mark.points for mark in own]), INK)
+    for mark in section.marks:
+        if mark.kind in ("borehole", "fault", "hole"):
+            labels.avoid(mark.points)
     for kind, (name, look) in _LINES.items():
         marks = [mark for mark in section.marks if mark.kind == kind]
         for mark in marks:
-            colour = mark.colour or COLOURS[kind]
+            colour = mark.colour or COLOURS.get(kind, INK)
             rim = [withStroke(linewidth=look["lw"] + 1.6, foreground="white")]
             ax.plot(*course_of(mark, view), color=colour, path_effects=rim, zorder=2.6, **look)
             write = labels.at_foot if kind in ("hole", "fault") else labels.along
             write(short_name(mark.label, 30), mark.points, colour)
-        handles += [Line2D([], [], color=COLOURS[kind], label=name, **look)] * bool(marks)
+        handles += [Line2D([], [], color=COLOURS.get(kind, INK), label=name, **look)] * bool(marks)
     return handles
 
 
@@ -104,6 +110,11 @@ class _Labels:
         tall = max(view.aspect, 0.1) if view.exaggeration else 0.45
         self._size = _ON_PAGE * np.array([1, tall])
 
+    def avoid(self, points: Floats) -> None:
+        """Keep later text off the box round these points."""
+        ends = np.array([self._on_page(place) for place in points])
+        self._taken.append(np.array([ends.mean(axis=0), np.ptp(ends, axis=0) + np.array([6, -2])]))
+
     def at_foot(self, text: str, points: Floats, colour: str) -> None:
         foot = points[np.nanargmax(points[:, 1])]
         rows = len(text.splitlines())
@@ -113,7 +124,7 @@ class _Labels:
     def along(self, text: str, points: Floats, colour: str) -> None:
         known = points[np.isfinite(points[:, 1])]
         start, end = np.clip(known[[0, -1], 0], *self._view.span)
-        along = start + (end - start) * np.array([0.5, 0.3, 0.7, 0.12, 0.88, 0.4, 0.6])
+        along = start + (end - start) * np.array(_PLACES)
         places = np.column_stack([along, np.interp(along, *points.T)])
         places = places[np.isfinite(places[:, 1])]
         options = [(place, rise) for rise in (_ROW, -_ROW) for place in places]
@@ -135,11 +146,14 @@ class _Labels:
         )  # fmt: skip
 
     def _middle(self, place: Floats, rise: float, size: Floats) -> Floats:
+        wanted = self._on_page(place) + np.array([0, rise])
+        return np.asarray(np.clip(wanted, size / 2, self._size - size / 2))
+
+    def _on_page(self, place: Floats) -> Floats:
         view = self._view
         across = (place[0] - view.span[0]) / (view.span[1] - view.span[0])
         up = (view.height(place[0], place[1]) - view.bottom) / (view.top - view.bottom)
-        wanted = self._size * [across, max(float(up), 0.0)] + [0, rise]
-        return np.asarray(np.clip(wanted, size / 2, self._size - size / 2))
+        return np.asarray(self._size * [across, max(float(up), 0.0)])
 
     def _is_free(self, middle: Floats, size: Floats) -> bool:
         return not any((np.abs(middle - at) < (size + own) / 2).all() for at, own in self._taken)

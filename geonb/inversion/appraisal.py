@@ -54,15 +54,9 @@ def fitted_noise(problem: Problem, model: Floats, residual: Floats) -> float | N
     if count > (problem.resolved or count):
         return None
     linear = Linearised(problem, model, residual)
-    data, seen, rough = residual + linear.jacobian @ model, linear.seen, linear.rough
-    pull, stiff = data @ linear.effect, seen + _WEIGHTS[:, None] * rough
-    amounts, costly = pull / stiff, rough > 1e-9 * rough.max()
-    misfit = np.maximum(data @ data - (amounts * (2 * pull - seen * amounts)).sum(axis=1), 0.0)
-    free = count - np.count_nonzero(~costly & (seen > 0.5))
-    variance = np.maximum(data @ data - amounts @ pull, 1e-12) / free
-    widening = np.log1p(seen[costly] / (_WEIGHTS[:, None] * rough[costly])).sum(axis=1)
-    surprise = free * np.log(variance) + widening
-    left_out = misfit / np.maximum(count - (seen / stiff).sum(axis=1), 1e-6) ** 2
+    variance, surprise = _evidence(linear)
+    misfit, stiff = count * linear.chi2(_WEIGHTS), linear.seen + _WEIGHTS[:, None] * linear.rough
+    left_out = misfit / np.maximum(count - (linear.seen / stiff).sum(axis=1), 1e-6) ** 2
     # By its misfit, since a blocky model's weight is not that of a smooth one.
     own, likeliest = np.abs(misfit - residual @ residual).argmin(), surprise.argmin()
     noisy = (
@@ -72,6 +66,24 @@ def fitted_noise(problem: Problem, model: Floats, residual: Floats) -> float | N
         and (left_out[2 * _WEIGHTS[own] < _WEIGHTS] < left_out[own]).any()
     )
     return float(np.sqrt(variance[likeliest])) if noisy else None
+
+
+def likeliest_weight(linear: Linearised) -> float:
+    """The weight under which the data are likeliest, whatever the scale of their errors."""
+    surprise = _evidence(linear)[1]
+    odds = np.exp((surprise.min() - surprise) / 2)
+    return float(np.exp(odds @ np.log(_WEIGHTS) / odds.sum()))
+
+
+def _evidence(linear: Linearised) -> tuple[Floats, Floats]:
+    """For each of _WEIGHTS, the data's variance over their errors', and -2 ln likelihood."""
+    data, seen, rough = linear.residual + linear.jacobian @ linear.model, linear.seen, linear.rough
+    pull, costly = data @ linear.effect, rough > 1e-9 * rough.max()
+    free = max(data.size - np.count_nonzero(~costly & (seen > 0.5)), 1)
+    explained = (pull / (seen + _WEIGHTS[:, None] * rough)) @ pull
+    variance = np.maximum(data @ data - explained, 1e-12) / free
+    widening = np.log1p(seen[costly] / (_WEIGHTS[:, None] * rough[costly])).sum(axis=1)
+    return variance, free * np.log(variance) + widening
 
 
 def resolution(weighted_jacobian: Floats, penalty: Floats, weight: float) -> Floats:

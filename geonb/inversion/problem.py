@@ -63,6 +63,10 @@ class Problem:
                 "Reject the data that are not, or set an error floor",
             )
 
+    def residual(self, model: Floats) -> Floats:
+        """The data less the model's response, in units of their errors."""
+        return (self.data - self.response(model)) / self.error
+
     @property
     def penalty(self) -> Floats:
         """RᵀR as a dense matrix, R being the roughness operator."""

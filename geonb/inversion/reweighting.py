@@ -4,9 +4,12 @@ Each iteration takes them from the model before it (Farquharson and Oldenburg 19
 213-227). They multiply the squares.
 """
 
-import numpy as np
+from dataclasses import replace
 
-from geonb.inversion.problem import Floats
+import numpy as np
+from scipy.sparse import csr_array, diags_array
+
+from geonb.inversion.problem import Floats, Problem
 
 _OUTLIER = 5.0  # standard deviations at which a datum has half its weight
 _NORMAL_AT_90 = 1.645
@@ -26,3 +29,13 @@ def datum_weights(residual: Floats) -> Floats:
 def jump_weights(jumps: Floats) -> Floats:
     """They make a jump cost its size, so one sharp step is as cheap as a gradual one."""
     return np.asarray(_EVEN_JUMP / np.hypot(jumps, _SMALL_JUMP))
+
+
+def frozen(problem: Problem, model: Floats, residual: Floats) -> tuple[Problem, Floats]:
+    """Plain least squares with the weights of `model`, and `residual` in its errors."""
+    trust = datum_weights(residual) if problem.robust else np.ones(residual.size)
+    trust, roughness = np.maximum(np.sqrt(trust / trust.mean()), 1e-3), problem.roughness
+    if problem.stiffness:
+        roughness = csr_array(diags_array(problem.stiffness(roughness @ model) ** 0.5) @ roughness)
+    plain = replace(problem, error=problem.error / trust, roughness=roughness)
+    return replace(plain, robust=False, stiffness=None), trust * residual

@@ -3,6 +3,22 @@
 from geonb.agents.catalogue import REPORT
 from geonb.workflow.registry import Catalogue, StepSpec, Workflow
 
+_FEATURE_TEST = Workflow(
+    "feature_test",
+    "Feature test",
+    "Ask whether the data of an earlier 2D MT, ERT or refraction inversion, given as the source, "
+    "require a region or a layer of its section.",
+    (
+        StepSpec(
+            "test",
+            "geonb.agents.questioning.feature:FeatureTestAgent",
+            "Test the region",
+            {"result": "source"},
+            account="geonb.agents.questioning.feature_account:feature_test",
+        ),
+        REPORT,
+    ),
+)
 _COMPARE = Workflow(
     "compare",
     "Comparison",
@@ -36,12 +52,13 @@ _EQUIVALENT = Workflow(
 )
 
 CATALOGUE = Catalogue(
-    workflows=(_COMPARE, _EQUIVALENT,),
+    workflows=(_FEATURE_TEST, _COMPARE, _EQUIVALENT),
     stored={
         "controls": "geonb.earth.controls:Controls",
         "equivalents": "geonb.earth.questioning.equivalents:Equivalents",
         "equivalents.depth_figure": "geonb.earth.questioning.equivalent_plot:depth_figure",
         "equivalents.probability": "geonb.earth.questioning.equivalent_plot:probability_figure",
+        "feature.objections": "geonb.earth.questioning.feature_plot:objections_figure",
         "stacked_sheet": "geonb.earth.comparison_plot:stacked_sheet",
         "ert.posed": "geonb.ert.invert.posed:PosedErt",
         "ert.profile": "geonb.ert.invert.profile:Profile",

@@ -34,14 +34,19 @@ class QuestionAgent(DeclaredAgent):
 
 
 def inquiry_of(result: AgentResult, executor: Executor | None = None) -> Inquiry:
-    """Raises GeonbError unless the result is one 2D section from geonb's own solver."""
     result = opened(result)
+    section = section_of(result)
+    return Inquiry(result["problem"], section, executor)
+
+
+def section_of(result: AgentResult) -> GridSection:
+    """Raises GeonbError unless the result is one 2D section from geonb's own solver."""
     posed, section = result.get("problem"), result.get("model")
     if not (isinstance(posed, Posed) and isinstance(section, GridSection)):
         raise _refusal(result)
     if not np.isfinite(posed.smoothing):
         raise GeonbError("That section is a network's, and was not refined", "Refine it first")
-    return Inquiry(posed, section.showing(posed.quantity), executor)
+    return section.showing(posed.quantity)
 
 
 def _refusal(result: AgentResult) -> GeonbError:
@@ -55,5 +60,5 @@ def _refusal(result: AgentResult) -> GeonbError:
     return GeonbError(
         f"This needs a 2D section from geonb's own solver, and the result of "
         f"“{result.title or 'that step'}” holds none that can be solved again",
-        "Invert MT data with dim 2, an electrical line, or refraction picks, and ask of that result",
+        "Invert MT data with dim 2, an electrical line, or picks, and ask of that result",
     )

@@ -3,10 +3,10 @@
 from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, diags_array
 
 from geonb.compute.local import one_blas_thread
 from geonb.earth.grid_section import GridSection
@@ -14,8 +14,10 @@ from geonb.earth.line import Floats
 from geonb.earth.questioning.posed import Posed
 from geonb.errors import GeonbError
 from geonb.inversion.appraisal import Appraisal, appraisal_of
+from geonb.inversion.continuation import REACH, SmoothingPath
 from geonb.inversion.linearised import Linearised
-from geonb.inversion.reweighting import datum_weights
+from geonb.inversion.problem import Problem
+from geonb.inversion.reweighting import frozen
 
 
 class Inquiry:
@@ -33,26 +35,21 @@ class Inquiry:
         model, self.smoothing = posed.parameters, posed.smoothing
         with one_blas_thread():
             self.stated, self.data = posed.restored(executor)
-            self.residual = (self.stated.data - self.stated.response(model)) / self.stated.error
-        stated = self.stated
-        trust = datum_weights(self.residual) if stated.robust else np.ones(self.residual.size)
-        trust = np.maximum(np.sqrt(trust / trust.mean()), 1e-3)
-        self.worse = max(float(np.sqrt(np.mean((trust * self.residual) ** 2))), 1.0)
-        self.weight, roughness = self.smoothing / self.worse**2, stated.roughness
-        if stated.stiffness:
-            roughness = csr_array(
-                diags_array(stated.stiffness(roughness @ model) ** 0.5) @ roughness
-            )
-        error = stated.error * self.worse / trust
-        self.problem = replace(
-            stated, error=error, roughness=roughness, robust=False, stiffness=None
-        )
+            self.residual = self.stated.residual(model)
+        plain, residual = frozen(self.stated, model, self.residual)
+        self.worse = max(float(np.sqrt(np.mean(residual**2))), 1.0)
+        self.problem = replace(plain, error=plain.error * self.worse)
+        self.weight, self._following = self.smoothing / self.worse**2, Lock()
 
     @cached_property
     def linear(self) -> Linearised:
-        residual = self.residual * self.stated.error / self.problem.error
+        return self.linear_of(self.problem)
+
+    def linear_of(self, problem: Problem) -> Linearised:
+        """Of the same data with other errors or roughness, about the run's model."""
+        residual = self.residual * self.stated.error / problem.error
         with one_blas_thread():
-            return Linearised(self.problem, self.posed.parameters, residual)
+            return Linearised(problem, self.posed.parameters, residual)
 
     @property
     def resolution(self) -> Floats:
@@ -64,14 +61,37 @@ class Inquiry:
         """(rows, columns): the posterior's standard deviation of log10 of each cell's value."""
         return self.cells(np.sqrt(np.mean(self._appraisal.deviations**2, axis=0))) / np.log(10)
 
-    def preview(self, smoothing: float) -> GridSection:
-        """The section that this smoothing would give, by the linearised problem."""
-        if not 0 < smoothing < np.inf:
-            raise GeonbError(f"The smoothing cannot be {smoothing}", "Give a positive weight")
-        weight = smoothing / self.worse**2
-        rms = self.worse * float(self.linear.chi2(np.array([weight]))[0]) ** 0.5
-        title = f"Preview at smoothing {smoothing:.3g}, linearised"
-        return self.section_of(self.linear.model_at(weight), title, rms)
+    @cached_property
+    def path(self) -> SmoothingPath:
+        with one_blas_thread():
+            return SmoothingPath(self.linear, self.weight, self.worse**2)
+
+    def follow_path(self) -> None:
+        """Prepare accurate previews, once. It takes about as long as an inversion.
+
+        It has a solver of its own, so it can run in a thread once `path` exists.
+        """
+        with self._following, one_blas_thread():
+            if not self.path.followed:
+                self.path.follow(self.posed.restored()[0], self.posed.parameters, self.smoothing)
+
+    def preview(self, smoothing: float, wait: bool = True) -> GridSection:
+        """The section that this smoothing would give, by the linearised problem.
+
+        Without `wait` for `follow_path`, it may rest on one linearisation, and be rougher.
+        """
+        low, high = self.smoothing * 10 ** np.array([-REACH, REACH])
+        if not 0.99 * low <= smoothing <= 1.01 * high:
+            raise GeonbError(
+                f"A smoothing of {smoothing:g} is too far from this run's to preview",
+                f"Give one from {low:.3g} to {high:.3g}, or invert again",
+            )
+        if wait:
+            self.follow_path()
+        model, chi2 = self.path.at(float(np.log10(smoothing / self.smoothing)))
+        return self.section_of(
+            model, f"Preview at smoothing {smoothing:.3g}, linearised", chi2**0.5
+        )
 
     def constraining(self, distance: float, depth: float) -> pd.DataFrame:
         """The data, with those first that move the cell at this place most.
@@ -95,10 +115,13 @@ class Inquiry:
         """(rows, columns): a view of those that are the cells'."""
         return parameters[: self.posed.mesh.size].reshape(self.posed.mesh.shape)
 
-    def section_of(self, parameters: Floats, title: str, rms: float = np.nan) -> GridSection:
+    def section_of(
+        self, parameters: Floats, title: str, rms: float = np.nan, bounded: bool = True
+    ) -> GridSection:
         """Another model on the same cells, with the run's own coverage."""
         name, values = self.posed.quantity, np.exp(self.posed.sign * self.cells(parameters))
-        values = values.clip(*(end or None for end in self.posed.controls.bounds or (0, np.inf)))
+        if bounded and (ends := self.posed.controls.bounds):
+            values = values.clip(ends[0] or 0, ends[1] or np.inf)
         held = (
             {"resistivity": values, "fields": {}}
             if name == "resistivity"

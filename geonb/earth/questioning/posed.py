@@ -5,6 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
+import numpy as np
 import pandas as pd
 
 from geonb.earth.attempts import Attempt
@@ -50,13 +51,16 @@ class Posed(ABC):
 
     @property
     def bounds(self) -> Bounds | None:
-        """Of the cells' parameters."""
-        if (ends := Bounds.logarithmic(self.controls.bounds)) is None or self.sign > 0:
-            return ends
-        return Bounds(-ends.high, -ends.low)
+        """Of each parameter. Only the cells' have any."""
+        if (ends := Bounds.logarithmic(self.controls.bounds)) is None:
+            return None
+        low, high = np.sort(self.sign * np.array([ends.low, ends.high]))
+        is_cell = np.arange(self.parameters.size) < self.mesh.size
+        return Bounds(np.where(is_cell, low, -np.inf), np.where(is_cell, high, np.inf))
 
     def replay_numbers(self) -> None:
         """The result's model and fit stand for it."""
+        return
 
     def __repr__(self) -> str:
         return f"<The problem that was solved: {self.parameters.size:,} parameters>"
