@@ -18,6 +18,7 @@ sys.path[:0] = [str(Path(__file__).parents[1] / "tests" / name) for name in ("br
 from lab_driver import running_lab  # noqa: E402
 from scripted import ScriptedServer, call  # noqa: E402
 
+VIEWPORT = {"width": 1440, "height": 860}
 WORDS = "A static shift scales apparent resistivity at every period, and leaves the phase alone."
 SCRIPT = """from pathlib import Path
 
@@ -122,6 +123,25 @@ def take_editor(lab: Any) -> None:
     save(picture(lab, editor), "editor")
 
 
+def take_explorer(lab: Any) -> None:
+    run = "geonb.invert(geonb.examples.site() / 'ert', approve=True)"
+    logs = "ert.overlay(boreholes='synthetic_surveys/boreholes')"
+    lab.open(
+        "exploring.ipynb", [f"import geonb.examples\nert = {run}\nsite = {logs}\nsite.explore()"]
+    )
+    lab.command("notebook:run-cell")
+    page, explorer = lab.page, lab.page.locator(".geonb-explorer")
+    page.set_viewport_size({"width": 1440, "height": 1500})
+    axes = explorer.locator(".nsewdrag").first
+    axes.wait_for()
+    box = axes.bounding_box()
+    axes.click(position={"x": 0.4 * box["width"], "y": 0.27 * box["height"]})
+    explorer.get_by_text("Strongest").wait_for()
+    page.wait_for_timeout(1500)
+    save(Image.open(io.BytesIO(explorer.screenshot())).convert("RGB"), "explorer")
+    page.set_viewport_size(VIEWPORT)
+
+
 def take_batch(page: Any) -> None:
     lines = sorted(ert_series("lines").iterdir())
     lines[1].write_bytes(lines[1].read_bytes()[:300])
@@ -134,8 +154,9 @@ def main() -> None:
     os.environ |= {"GEONB_USER": "demo", "GEONB_MODEL": "offline"}
     with tempfile.TemporaryDirectory() as root, tempfile.TemporaryDirectory() as home:
         mt_profile(Path(root, "synthetic_line"))
-        with running_lab(Path(root), Path(home), viewport={"width": 1440, "height": 860}) as lab:
+        with running_lab(Path(root), Path(home), viewport=VIEWPORT) as lab:
             take_editor(lab)
+            take_explorer(lab)
             take(lab)
             take_assistant(lab)
             with chdir(root):

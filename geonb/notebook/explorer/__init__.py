@@ -5,7 +5,7 @@ from typing import Any
 
 from geonb.agents.report import opened
 from geonb.boreholes.model import GeologicalModel
-from geonb.errors import SettingsError, suggest
+from geonb.errors import GeonbError, SettingsError, suggest
 from geonb.notebook.explorer.base import Explorer
 from geonb.notebook.explorer.section import SectionExplorer
 from geonb.notebook.explorer.site import SiteExplorer
@@ -19,7 +19,14 @@ def explore(result: AgentResult, **options: Any) -> Explorer:
     geological model takes the `layer` that its map shows first.
     """
     result = opened(result)
-    is_geological = isinstance(result.get("model"), GeologicalModel)
+    is_geological = isinstance(model := result.get("model"), GeologicalModel)
+    views = [f'result["model"].{view}()' for view in ("plot_3d", "plot") if hasattr(model, view)]
+    if views and not is_geological and "problem" not in result:
+        raise GeonbError(
+            "The explorer is for a geological model, or for a 2D section that geonb's own solver "
+            f"can take up again. The result of “{result.title or 'that step'}” holds neither",
+            f"See this model with {' or '.join(views)}",
+        )
     kind = SiteExplorer if is_geological else SectionExplorer
     known = list(signature(kind).parameters)[1:]
     for name in options.keys() - set(known):

@@ -1,14 +1,13 @@
 """What every explorer does: it repeats its last action as code, and shows live or as a figure."""
 
-import base64
 from abc import ABC, abstractmethod
+from base64 import b64encode
 from collections.abc import Callable
 from typing import Any
 
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
-from geonb.display.images import data_uri
-from geonb.files.documents import Json
 from geonb.notebook.cell import is_attended
 from geonb.notebook.explorer.code import as_cell
 from geonb.workflow.figures import ResultFigure
@@ -35,6 +34,12 @@ class Explorer(ABC):
     def figure(self) -> ResultFigure:
         """What stands in the explorer's place where nobody attends, and in reports."""
 
+    @property
+    def panel(self) -> Any:
+        """The widgets, which are made when they are first wanted."""
+        self._panel = self._panel or self._new_panel()
+        return self._panel
+
     @abstractmethod
     def _new_panel(self) -> Any: ...
 
@@ -47,11 +52,12 @@ class Explorer(ABC):
     def __repr__(self) -> str:
         return f"<Explorer: {self.figure.title}>"
 
-    def _repr_mimebundle_(self, **options: Any) -> Json:
-        png = self.figure.png()
-        bundle = {"text/plain": repr(self), "image/png": base64.b64encode(png).decode()}
-        if not is_attended(get_ipython()):
-            return bundle
-        self._panel = self._panel or self._new_panel()
-        self._panel.canvas.still = data_uri(png)
-        return dict(self._panel.box._repr_mimebundle_(**options)) | bundle
+    def _ipython_display_(self) -> None:
+        """The figure is an output of its own, which the live explorer hides while it is there.
+
+        So it is all that a report, or a notebook that has lost its kernel, has to show.
+        """
+        still = {"text/plain": repr(self), "image/png": b64encode(self.figure.png()).decode()}
+        if is_attended(get_ipython()):
+            display(dict(self.panel.box._repr_mimebundle_()) | {"text/plain": ""}, raw=True)
+        display(still, raw=True)

@@ -99,8 +99,7 @@ function present(Plotly, model, el) {
 export default {
   render({ model, el }) {
     el.classList.add('geonb-canvas');
-    const [still, waiting] = [model.get('still'), 'The explorer opens when the kernel is free.'];
-    if (still) el.append(make('img', { src: still, alt: '' }), make('div', {}, waiting));
+    el.append('This plot is drawn when the kernel is free.');
     const shown = loadPlotly(model).then((Plotly) => present(Plotly, model, el));
     return () => void shown.then((dispose) => dispose());
   },

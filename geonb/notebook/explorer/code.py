@@ -25,21 +25,15 @@ def as_cell(expression: str) -> str:
 def name_of(result: AgentResult) -> str:
     """The user's variable, or else the call that opens the run again."""
     held = {n: v for n, v in _variables().items() if isinstance(v, AgentResult)}
-    names = [name for name, value in held.items() if value is result]
-    names += [n for n, v in held.items() if result.run_dir and _is_same_run(v, result)]
-    names += [
-        f'{name}["results"][{index}]'
-        for name, value in held.items()
-        for index, part in enumerate(value.get("results") or ())
-        if part is result
-    ]
-    if names or result.run_dir is None:
-        return next(iter(names), "result")
-    return written("geonb.open_run", shown_path(result.run_dir).replace("\\", "/"))
-
-
-def _is_same_run(one: AgentResult, other: AgentResult) -> bool:
-    return one.run_dir == other.run_dir and one.state == "finished" and "model" in one
+    if names := [name for name, value in held.items() if value is result]:
+        return names[0]
+    folder, place = result.member_of or (result.run_dir, 0)
+    if folder is None:
+        return "result"
+    path = shown_path(folder).replace("\\", "/")
+    same = (name for name, value in held.items() if value.run_dir == folder and not value.pending)
+    whole = next(same, written("geonb.open_run", path))
+    return f'{whole}["results"][{place - 1}]' if place else whole
 
 
 def _variables() -> dict[str, Any]:

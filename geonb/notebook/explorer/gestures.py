@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 
 import numpy as np
 
@@ -36,6 +36,14 @@ class Axes:
     def places(self, points: Floats, pixel: Floats) -> list[tuple[float, float]]:
         """Each point's distance and depth, to the digits that a pixel tells apart."""
         return rounded(self._below_ground(points / self.factor), pixel / self.factor)
+
+    def course(self, points: Floats, pixel: Floats) -> list[tuple[float, float]]:
+        """A horizon as it was drawn, with the points that it needs where the ground bends."""
+        line, pixel = points / self.factor, pixel / self.factor
+        line = self._below_ground(_split(line, 0, self.view.edges) if self.view.hilly else line)
+        line[:, 1] = line[:, 1].clip(0)  # what is drawn in the air is meant to reach the ground
+        places = rounded(line[[*_corners(line / pixel), -1]], pixel)
+        return [next(same) for _, same in groupby(places, lambda place: place[0])]
 
     def region(self, outline: Floats, pixel: Floats) -> Json:
         """The part of an outline that is below the ground, as `test_feature` takes it.

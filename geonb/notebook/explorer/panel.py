@@ -1,15 +1,18 @@
 """What the explorers' panels share: controls, a busy state, messages, answers and code."""
 
+import asyncio
 import html
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
+from threading import Thread
 from typing import Any
 
 import ipywidgets as widgets
 
 from geonb.display.card import render
+from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.notebook.explorer.base import Explorer
 from geonb.notebook.explorer.widgets import Canvas, CodeBox
@@ -17,6 +20,7 @@ from geonb.workflow.progress import Progress
 from geonb.workflow.result import AgentResult, failure_from
 
 _BUSY = "geonb-busy"
+_UNFORESEEN = "This was not foreseen. Call the explorer's method in a cell, for the traceback."
 
 
 class Panel(ABC):
@@ -73,10 +77,15 @@ class Panel(ABC):
             except KeyboardInterrupt:
                 self.say("stopped", "Stopped.", "Finished steps are kept for the next try.")
             except Exception as error:
-                failure = failure_from(error)
-                self.say("failed", failure.summary, failure.error_fix_hint or "")
+                self._tell_of(error)
 
         return callback
+
+    def _tell_of(self, error: Exception) -> None:
+        failure = failure_from(error)
+        # A callback has no result or journal, to which the remedy of other errors points.
+        remedy = failure.error_fix_hint if isinstance(error, GeonbError | OSError) else _UNFORESEEN
+        self.say("failed", failure.summary, remedy or "")
 
     @contextmanager
     def busy(self, doing: str) -> Iterator[None]:
@@ -88,6 +97,25 @@ class Panel(ABC):
         finally:
             self.box.remove_class(_BUSY)
             self._doing = self.status.value = ""
+
+    def in_background(self, work: Callable[[], None], then: Callable[[], None]) -> None:
+        """Do `work` in a thread, and `then` in the kernel's own. Without a kernel, do both now."""
+        try:
+            loop = asyncio.get_running_loop()
+        except RuntimeError:
+            work()
+            then()
+            return
+
+        def run() -> None:
+            try:
+                work()
+            except Exception as error:
+                loop.call_soon_threadsafe(self._tell_of, error)
+            else:
+                loop.call_soon_threadsafe(self.guarded(lambda _: then()), None)
+
+        Thread(target=run, daemon=True).start()
 
     def show_progress(self, progress: Progress | None) -> None:
         if self._doing:

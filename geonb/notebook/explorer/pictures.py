@@ -68,7 +68,7 @@ class Picture:
         bar = {
             "title": {"text": literal(title), "side": "right", "font": {"size": 12}},
             "tickvals": np.log10(ticks) if log else ticks,
-            "ticktext": list(map(plain if log else in_full, ticks)),
+            "ticktext": [f"{(plain if log else in_full)(tick)}\u2002" for tick in ticks],
         } | {"thickness": 14, "outlinewidth": 0, "ypad": 0, "ticks": "outside", "ticklen": 3}
         marker = {"color": [low], "cmin": low, "cmax": high, "colorscale": scale_of(colours)}
         self.add({"x": [None], "y": [None]}, "markers", marker=marker | {"colorbar": bar})

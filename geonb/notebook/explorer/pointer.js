@@ -2,6 +2,7 @@
 
 const SVG = 'http://www.w3.org/2000/svg';
 const LEAST_DRAG = 6; // pixels
+const MARGIN = 20; // pixels round the axes, so that a drag can begin above the ground
 const apart = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 class Pointer {
@@ -44,7 +45,7 @@ class Pointer {
     const held = this.axes.map(({ _offset, _length }, n) =>
       Math.min(Math.max(at[n], _offset), _offset + _length),
     );
-    return { at: held, inside: apart(at, held) === 0 };
+    return { at: held, inside: apart(at, held) === 0, near: apart(at, held) < MARGIN };
   }
 
   onAxes(at) {
@@ -52,8 +53,8 @@ class Pointer {
   }
 
   press(event) {
-    const { at, inside } = this.locate(event);
-    if (inside && event.button === 0 && !['', 'zoom'].includes(this.tool)) {
+    const { at, near } = this.locate(event);
+    if (near && event.button === 0 && !['', 'zoom'].includes(this.tool)) {
       this.frame.setPointerCapture(event.pointerId);
       this.frame.focus({ preventScroll: true });
       this.pressed = [at];
@@ -77,9 +78,10 @@ class Pointer {
 
   release(event) {
     if (!this.pressed) return;
-    const { at } = this.locate(event);
+    const { at, inside } = this.locate(event);
     const dragged = this.pressed.some((each) => apart(each, this.pressed[0]) > LEAST_DRAG);
     if (this.tool !== 'line') {
+      if (!dragged && !inside) return this.clear();
       const region = dragged ? this.region() : [];
       this.send(region.length ? 'region' : 'click', region.length ? region : [at]);
     } else if (this.points.length && apart(at, this.points.at(-1)) < LEAST_DRAG) {

@@ -108,10 +108,13 @@ class SectionExplorer(Explorer):
         self._answered(self._call(".test_feature", **region, value=_plain(value)), answer, **region)
         return answer
 
-    def preview(self, smoothing: float | None) -> GridSection:
-        """Show what this smoothing would give, by the linearised problem. None shows the model."""
-        smoothing = _plain(smoothing)
-        shown = self.inquiry.section if smoothing is None else self.inquiry.preview(smoothing)
+    def preview(self, smoothing: float | None, *, wait: bool = True) -> GridSection:
+        """Show what this smoothing would give, by the linearised problem. None shows the model.
+
+        The first preview takes about as long as an inversion. Without `wait`, it is rougher.
+        """
+        smoothing, inquiry = _plain(smoothing), self.inquiry
+        shown = inquiry.section if smoothing is None else inquiry.preview(smoothing, wait)
         self._shown, self.previewed, self.asked = shown, smoothing, {}
         self._done(None if smoothing is None else self._picture_code())
         return self.section
@@ -211,6 +214,7 @@ class SectionExplorer(Explorer):
         look = {"cmap": self.cmap, "limits": self.chosen_limits} | self._framing
         if self.previewed is None:
             return self._call('["model"].plot', **look)
+        look["limits"] = tuple(float(f"{end:.3g}") for end in self.limits)
         return self._call(f".explore().preview({self.previewed!r}).plot", **look)
 
     def _new_panel(self) -> Any:
@@ -240,6 +244,8 @@ def _check_within(section: GridSection, points: Any) -> list[tuple[float, float]
     except (TypeError, ValueError):
         raise GeonbError("A place is two numbers", "Give a distance and a depth in m") from None
     for distance, depth in places:
+        if depth < 0:
+            raise GeonbError("That place is above the ground", "Choose one on the section")
         if np.isnan(section.sample(distance, depth)):
             start, end = section.span
             raise GeonbError(

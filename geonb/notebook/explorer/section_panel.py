@@ -8,6 +8,7 @@ import pandas as pd
 
 from geonb.display.lengths import shown_unit
 from geonb.display.words import number
+from geonb.earth.questioning.inquiry import Inquiry
 from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.notebook.explorer.data_picture import influence_figure, influence_words
@@ -27,6 +28,8 @@ _TOOLS = {
     "Hole": ("point", "Click where the proposed hole should end."),
 }
 _COLOUR_MAPS = ("viridis", "cividis", "plasma", "Spectral", "RdYlBu", "turbo", "gray")
+_PREVIEW = "Preview from the linearised problem: Apply runs the inversion"
+_ROUGH = "Preview from the linearised problem: rough, and being refined"
 _STEPS = 20  # of the slider, in each of its two decades
 
 
@@ -35,6 +38,7 @@ class SectionPanel(Panel):
         super().__init__(explorer, _TOOLS)
         self.explorer, self.axes = explorer, Axes.of(explorer.view)
         self._unit, self._factor = shown_unit(explorer.quantity.unit)
+        self._refining: Inquiry | None = None  # whose previews are being made accurate
         self.box.children = [
             self.title, self._tool_bar(), self.hint, self.canvas, self._model_bar(), self.status,
             self.code, self.detail, self.words,
@@ -77,9 +81,9 @@ class SectionPanel(Panel):
         section, previewed = explorer.section, explorer.previewed
         own = explorer.inquiry.smoothing
         fit = f"χ² {section.rms**2:.2f}" if section.near_surface else f"RMS {section.rms:.2f}"
-        chip = "Preview from the linearised problem: Apply runs the inversion" * bool(previewed)
+        chip = previewed and (_PREVIEW if explorer.inquiry.path.followed else _ROUGH)
         note = f"about {fit}" if previewed else fit
-        self.title.value = heading(explorer.inquiry.section.title, note, chip)
+        self.title.value = heading(explorer.inquiry.section.title, note, chip or "")
         self.canvas.show(section_figure(explorer, axes), section_cells(explorer, axes))
         self.weight.value = number(previewed or own)
         self.slider.value = round(_STEPS * np.log10((previewed or own) / own))
@@ -111,15 +115,22 @@ class SectionPanel(Panel):
             return
         if self.tool == "Hole":
             explorer.add_hole(*places[0], self.label.value)
+        elif self.tool == "Horizon":
+            explorer.add_horizon(self.axes.course(points, pixel), self.label.value)
         else:
-            add = explorer.add_horizon if self.tool == "Horizon" else explorer.add_fault
-            # A line that is begun or ended in the air is meant to reach the ground.
-            add([(distance, max(depth, 0.0)) for distance, depth in places], self.label.value)
+            explorer.add_fault([(x, max(depth, 0.0)) for x, depth in places], self.label.value)
         self.label.value = ""
 
     def _slid(self, step: int) -> None:
         smoothing = float(f"{self.explorer.inquiry.smoothing * 10 ** (step / _STEPS):.3g}")
-        self.explorer.preview(smoothing if step else None)
+        self.explorer.preview(smoothing if step else None, wait=False)
+        if step and self._refining is not self.explorer.inquiry:
+            self._refining = inquiry = self.explorer.inquiry
+            self.in_background(inquiry.follow_path, self._refined)
+
+    def _refined(self) -> None:
+        if self.explorer.previewed:
+            self.explorer.preview(self.explorer.previewed, wait=False)
 
     def _apply(self) -> None:
         if self.explorer.previewed:  # and not the second half of a double click

@@ -25,7 +25,7 @@ _FREE_ASPECT = 0.42  # height over length, where no scale is usual
 _ROUND = np.outer(10.0 ** np.arange(-4, 4), (1, 1.5, 2, 2.5, 3, 4, 5, 7.5)).ravel()
 _MOST_NAMES = 24
 _LINES = {
-    "refractor": ("Refractor", "dash"),
+    "refractor": ("Refractor", "dot"),
     "horizon": ("Horizon (interpreted)", "solid"),
     "fault": ("Fault (interpreted)", "dash"),
     "hole": ("Proposed hole", "dot"),
@@ -176,7 +176,8 @@ def _draw_logs(picture: Picture, section: GridSection, axes: Axes) -> None:
     holes = [(name, list(own)) for name, own in groupby(logs, lambda mark: mark.label)]
     for name, own in holes[:_MOST_NAMES]:
         points = np.vstack([mark.points for mark in own])
-        _label_foot(picture, name + beside(own[0].offset, section.line), points, INK, axes)
+        offset = beside(own[0].offset, section.line).strip()
+        _label_foot(picture, name + f" ({offset})" * bool(offset), points, INK, axes)
 
 
 def _draw_mark(picture: Picture, mark: Mark, axes: Axes) -> None:

@@ -31,7 +31,6 @@ class Canvas(anywidget.AnyWidget):
     figure = traitlets.Dict().tag(sync=True)
     cells = traitlets.Dict().tag(sync=True)
     tool = traitlets.Unicode().tag(sync=True)  # "box", "lasso", "line", "point", "zoom" or none
-    still = traitlets.Unicode().tag(sync=True)  # a picture to show until plotly has come
 
     def __init__(self, on_gesture: Callable[[Json], None] | None = None) -> None:
         super().__init__()
