@@ -118,6 +118,11 @@ class GridSection(Exported):
         """The same model, with `sample`, `plot`, pictures and Surfer grids of this quantity."""
         return replace(self, shown=name)
 
+    def bare(self) -> Self:
+        """Without what belongs to these very values: other quantities, draws, and any rays."""
+        own = {name: values for name, values in self.fields.items() if name == self.shown}
+        return replace(self, fields=own, deviations=None)
+
     @property
     def figure_size(self) -> tuple[float, float] | None:
         from geonb.earth.grid_plot import fitting_size

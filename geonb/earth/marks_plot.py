@@ -23,7 +23,13 @@ if TYPE_CHECKING:
     from geonb.earth.grid_section import GridSection
 
 INTERPRETATION = "Interpretation: horizons, faults and proposed holes are drawn, not measured"
-COLOURS = {"refractor": INK, "horizon": "#d6249f", "fault": "#d7191c", "hole": "#d6249f"}
+COLOURS = {
+    "region": "#d7191c",
+    "refractor": INK,
+    "horizon": "#d6249f",
+    "fault": "#d7191c",
+    "hole": "#d6249f",
+}
 _LINES: dict[str, tuple[str, dict[str, Any]]] = {
     "refractor": ("Refractor", {"lw": 1.4, "dashes": (5, 1.2, 1, 1.2)}),
     "horizon": ("Horizon (interpreted)", {"lw": 1.6}),

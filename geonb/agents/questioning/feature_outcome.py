@@ -205,7 +205,8 @@ def _figures(
     return {
         "sections": question.figure(
             {"As inverted": inquiry.section, model.title: model},
-            "A feature that the data need comes back just outside the outline.",
+            "The region is outlined, and any ground that it is compared with is dotted. A feature "
+            "that the data need often comes back just outside the outline.",
         ),
         "objections": ResultFigure(
             objections_figure,

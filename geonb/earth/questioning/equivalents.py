@@ -15,12 +15,12 @@ from geonb.earth import model_files
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
 from geonb.earth.quantities import QUANTITIES
-from geonb.earth.questioning.equivalent_draws import Sampler, misfit_limit
+from geonb.earth.questioning.equivalent_draws import Sampler, loosened, misfit_limit
 from geonb.earth.questioning.equivalent_places import Span, crossings, shares_of, usual_way
 from geonb.earth.questioning.inquiry import Inquiry
 from geonb.errors import GeonbError
 from geonb.inversion.appraisal import prior_weight
-from geonb.inversion.bounds import Bounds
+from geonb.inversion.linearised import Linearised
 
 if TYPE_CHECKING:
     import xarray as xr
@@ -199,27 +199,14 @@ def equivalents_of(
     logs, drawn = [], []
     with one_blas_thread():
         weight = prior_weight(inquiry.linear, problem, inquiry.weight)
-        sampler = Sampler(problem, inquiry.linear, weight, limit / scale, _bounds(inquiry))
+        problem = loosened(problem, posed.parameters)
+        linear = Linearised(problem, posed.parameters, inquiry.linear.residual)
+        sampler = Sampler(problem, linear, weight, limit / scale, posed.bounds)
         for draw in sampler.draws(count, seed):
             drawn.append(scale * draw.chi2)
             logs += [posed.sign * inquiry.cells(draw.parameters)] * (drawn[-1] <= limit)
             progress(len(drawn))
     members = np.array(logs, np.float32).reshape(-1, *posed.mesh.shape)
     return Equivalents(
-        _bare(inquiry.section), members, np.array(drawn), limit, weight * scale, seed
+        inquiry.section.bare(), members, np.array(drawn), limit, weight * scale, seed
     )
-
-
-def _bare(section: GridSection) -> GridSection:
-    """With its marks, but no other quantity and no rays."""
-    section = getattr(section, "without_rays", lambda: section)()
-    own = {name: values for name, values in section.fields.items() if name == section.shown}
-    return replace(section, fields=own, deviations=None)
-
-
-def _bounds(inquiry: Inquiry) -> Bounds | None:
-    """Static shifts, which follow the cells, have none."""
-    if (bounds := inquiry.posed.bounds) is None:
-        return None
-    is_cell = np.arange(inquiry.posed.parameters.size) < inquiry.posed.mesh.size
-    return Bounds(np.where(is_cell, bounds.low, -np.inf), np.where(is_cell, bounds.high, np.inf))

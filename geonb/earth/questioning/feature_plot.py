@@ -26,7 +26,7 @@ def outlined(section: GridSection, place: Place, neighbours: bool) -> GridSectio
     """With the region, and perhaps its neighbours, among the marks."""
     regions = [("surroundings", each) for each in place.around.values() if neighbours]
     marks = [Mark(kind, "", _closed(r.outline)) for kind, r in [*regions, ("region", place.region)]]
-    return replace(section, marks=(*section.marks, *marks), deviations=None)
+    return replace(section.bare(), marks=(*section.marks, *marks))
 
 
 def window_on(place: Place) -> Window:

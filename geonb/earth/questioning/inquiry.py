@@ -4,6 +4,7 @@ from concurrent.futures import Executor
 from dataclasses import replace
 from functools import cached_property
 from threading import Lock
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -122,12 +123,10 @@ class Inquiry:
         name, values = self.posed.quantity, np.exp(self.posed.sign * self.cells(parameters))
         if bounded and (ends := self.posed.controls.bounds):
             values = values.clip(ends[0] or 0, ends[1] or np.inf)
-        held = (
-            {"resistivity": values, "fields": {}}
-            if name == "resistivity"
-            else {"fields": {name: values}}
+        held: dict[str, Any] = (
+            {name: values} if name == "resistivity" else {"fields": {name: values}}
         )
-        return replace(self.section, title=title, rms=rms, shown=name, deviations=None, **held)
+        return replace(self.section.bare(), title=title, rms=rms, **held)
 
     @cached_property
     def _appraisal(self) -> Appraisal:

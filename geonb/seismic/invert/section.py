@@ -82,6 +82,9 @@ class VelocitySection(GridSection):
         """The same model, whose pictures show no rays."""
         return replace(self, rays=self.rays[:0])
 
+    def bare(self) -> Self:
+        return replace(super().bare(), rays=self.rays[:0], contours={})
+
     def overlay(self, ax: "Axes", view: "View") -> "list[Artist]":
         from geonb.seismic.plots.rays import draw_overlay
 
