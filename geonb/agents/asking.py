@@ -10,6 +10,10 @@ from geonb.agents.code.recipe import CODE
 from geonb.agents.code.requests import jobs_to_script, script_of_jobs
 from geonb.agents.jobs import Call
 from geonb.agents.questions import add_answer, reply_to, subject_of, topics_of, with_question
+from geonb.agents.questions.challenge_wording import CHALLENGES
+from geonb.agents.questions.challenging import challenge_in, run_challenge
+from geonb.agents.questions.replying import question_back
+from geonb.agents.questions.scene import Scene, followed_by, inversion_behind
 from geonb.agents.readings import (
     config_of,
     reading_of,
@@ -32,20 +36,30 @@ def answer(
     if after is not None and not (is_reply(after) or getattr(after, "plan", None)):
         raise GeonbError("A follow-up needs the result of an earlier run", "Name one with --after")
     given = source if isinstance(source, AgentResult) else after
+    scene = Scene(after, source, call.variables)
     source, after = run_behind(source), run_behind(after)
     parent = after.plan if after is not None else None
     key = digest_json([str(request).strip(), parent and parent.digest])
     subject = subject_of(str(request), given, source, call.variables)
-    data = after if source is None else source
-    previous = parent.workflow if parent else None
+    # After a test of a section, "again with 5% errors" means the inversion.
+    inversion = inversion_behind(after)
+    data = inversion if source is None else source
+    previous = inversion.plan.workflow if inversion is not None and inversion.plan else None
 
     def read(words: str) -> Reading:
         return reading_of(words, previous, call.variables, data)
 
     if (reading := stored_reading(key)) is None:
-        reading = job_or_question(request, read, subject, has_data=source is not None)
+        reading = challenge_in(request, scene) if isinstance(request, str) else None
+        if reading and not reading.workflow:
+            return question_back(reading.question)
+        reading = reading or job_or_question(request, read, subject, has_data=source is not None)
         if (reading.workflow or reading.topics) and not call.dry_run:
             store_reading(key, request, parent and parent.digest, reading)
+    if reading.workflow in CHALLENGES:
+        call = replace(call, request=request.strip(), request_key=key)
+        return run_challenge(reading, scene, settings, call)
+    after = after if reading.workflow in (CODE, "report") else followed_by(reading.workflow, after)
     if reading.topics and not reading.workflow:
         return reply_to(request, reading.topics, subject, save=not call.dry_run, source=source)
     named = reading.data_path

@@ -9,6 +9,7 @@ from typing import Any
 from geonb.agents.asking import job_or_question
 from geonb.agents.asking_back import asked_back
 from geonb.agents.choosing import ANY_INVERSION, choose_workflow
+from geonb.agents.questions.challenges import Talk, read_challenge
 from geonb.agents.readings import (
     config_of,
     method_by_name,
@@ -37,7 +38,11 @@ class ContextInputAgent(DeclaredAgent):
     def run(self, inputs: dict[str, Any], settings: Settings) -> AgentResult:
         request = self.require(inputs, "request")
         read = partial(reading_of, previous=None, variables={})
-        reading = job_or_question(request, read, None, has_data=False)
+        challenge = read_challenge(request, Talk()) if isinstance(request, str) else None
+        if challenge and challenge.workflow:
+            said = f"Read as: {workflows()[challenge.workflow].title} of an earlier result."
+            return AgentResult("success", said, {"config": config_of(challenge)})
+        reading = challenge or job_or_question(request, read, None, has_data=False)
         if not reading.workflow:
             no_job = "That is a question, and not a job. Which job do you want?"
             return asked_back(reading.question or no_job, config_of(reading))

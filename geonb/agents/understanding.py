@@ -6,6 +6,8 @@ from typing import Any
 from geonb.agents.readings import wordings
 from geonb.agents.requests import Reading
 from geonb.display.words import cell, listing, number
+from geonb.earth.questioning.equivalent_places import place_text
+from geonb.files.documents import Json
 from geonb.files.paths import absolute, shown_path
 from geonb.workflow.declaration import trait
 from geonb.workflow.options import declared_settings
@@ -23,6 +25,21 @@ def understood(title: str, reading: Reading, data: str | None = None) -> str:
     said += [f"results to {reading.output_dir}"] if reading.output_dir else []
     said += [f"“{typed}” read as “{meant}”" for typed, meant in reading.mended]
     return "; ".join(said)
+
+
+def understood_place(settings: Json, unit: str) -> list[str]:
+    """The parts of that line, for a question to a section whose values are in `unit`."""
+    said = [place_text(settings.get("distance"), settings.get("depth"))]
+    said += ["along the whole line"] * ("depth" in settings and "distance" not in settings)
+    said += ["the same outline"] * ("polygon" in settings)
+    leads = {"value": "forced to", "above": "above", "below": "below", "depth_to": "depth to"}
+    said += [
+        f"{lead} {number(settings[n], 6)} {unit}" for n, lead in leads.items() if n in settings
+    ]
+    said += [
+        _setting(name, settings[name]) for name in ("realisations", "seed") if name in settings
+    ]
+    return list(filter(None, said))
 
 
 def data_in_words(source: Any) -> str | None:

@@ -100,7 +100,7 @@ def is_narrow(ax: Axes) -> bool:
 def side_bar(ax: Axes, colours: ScalarMappable, quantity: Quantity = RESISTIVITY) -> None:
     """A colour bar that keeps the height of axes whose aspect is fixed."""
     place = ax.inset_axes((1.015, 0, 0.16 / max(_inches(ax)[0], _NARROW), 1))
-    bar = ax.figure.colorbar(colours, cax=place, extend="both")
+    bar = ax.figure.colorbar(colours, cax=place, extend="neither" if quantity.ends else "both")
     label_bar(bar, 5 if is_narrow(ax) else 9, quantity)
 
 

@@ -21,7 +21,7 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
 _MOST_UNFITTED = 0.2  # of the draws
 _ENOUGH = 19  # members, whose extremes are a 90% interval
-_SHOWN = 3
+_SHOWN = 2
 
 
 def check_questions(section: GridSection, asked: EquivalentSettings) -> None:

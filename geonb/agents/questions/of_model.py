@@ -31,15 +31,6 @@ def depth(result: AgentResult, question: Sentence) -> Answer | None:
     return Answer(text, table)
 
 
-def feature(result: AgentResult, question: Sentence) -> Answer | None:
-    if section_of(result) is None:
-        return None
-    return Answer(
-        "Its record cannot say. To test whether the data need a feature, call "
-        "result.test_feature(distance=(a, b), depth=(c, d)), in m."
-    )
-
-
 def extremes(result: AgentResult, question: Sentence) -> Answer | None:
     if (model := section_of(result)) is None or not (name := quantity_asked(model, question)):
         return None

@@ -17,7 +17,7 @@ from geonb.agents.questions.of_section import at_place
 from geonb.agents.questions.topics import parts_of
 from geonb.agents.questions.wording import MANUAL, NOTES, OTHER, PLACE, TOPICS
 from geonb.agents.readings import config_of, wordings
-from geonb.agents.replies import jobs_behind, saved_reply
+from geonb.agents.replies import jobs_behind, lineage, saved_reply
 from geonb.agents.requests import MAX_LENGTH, Reading
 from geonb.agents.requests.english import DETERMINERS, PLAIN
 from geonb.agents.requests.paths import split_request
@@ -51,11 +51,11 @@ _ANSWERS: dict[str, Callable[[AgentResult, Sentence], Answer | None]] = {
     "date": of_run.date,
     "version": of_run.origin,
     "files": of_run.files,
-    "feature": of_model.feature,
     PLACE: lambda result, question: of_geology.log(result, question) or at_place(result, question),
     OTHER: of_run.by_name,
 }
 _OF_EACH_JOB = ("approval", "time", "date", "files", "warnings", "summary", "steps", "settings")
+_OF_THE_MODEL = ("misfit", "fits", "depth", "range", "rejected", "findings", "data", PLACE)
 
 
 def subject_of(
@@ -79,7 +79,7 @@ def subject_of(
     sentence = split_request(text, vocabulary_of(*wordings().values(), *TOPICS.values()), known)
     named = [sentence.quote(match.span) for match in sentence.find(f"{PATH}|{QUOTED}")]
     for folder in [*named, *[source] * isinstance(source, str | Path)]:
-        if (run := _run_in(folder)) is not None:
+        if (run := run_in(folder)) is not None:
             return run
     plans = [job.plan for job in jobs_behind(given) if job.plan] if named else []
     own = [path for plan in plans if plan.on_disk for path in plan.source]
@@ -89,7 +89,7 @@ def subject_of(
     return None if any(is_other) else given
 
 
-def _run_in(folder: str | Path) -> AgentResult | None:
+def run_in(folder: str | Path) -> AgentResult | None:
     try:
         return open_run(folder) if read_record(Path(folder).expanduser()) else None
     except (GeonbError, OSError, ValueError, RuntimeError):  # no run; a job will say what it is
@@ -107,19 +107,19 @@ def reply_to(
     """The answer, or a question back that says what can be asked. `source`: data beside it."""
     if topics[0] == NOTES:
         if (reply := from_notes(request, subject, source)) is None:
-            return _no_answer(
+            return question_back(
                 "Which notes? I found none beside the data. Name a file or a folder, as in “search "
                 "field/notes.md for …”, or set AGENT_CONFIG.references."
             )
     elif MANUAL in topics:
         reply = from_references(request, has_result=subject is not None)
     elif not (jobs := jobs_behind(subject)):
-        return _no_answer("Which result is that about? Name its variable, or give --after NAME.")
+        return question_back("Which result is that about? Name its variable, or give --after NAME.")
     else:
         asked = list(zip(topics, parts_of(request), strict=False))
         answers = [_of_jobs(jobs, topic, part) for topic, part in asked]
         if not any(answers):
-            return _no_answer(f"Its record cannot answer that. {_on_offer(jobs)}")
+            return question_back(f"Its record cannot answer that. {_on_offer(jobs)}")
         texts = [
             answer.text + _caveat(topic, part)
             if answer
@@ -137,10 +137,10 @@ def _caveat(topic: str, question: Sentence) -> str:
     """An answer for the whole survey must not pass for that of one station or one depth."""
     left = [word for word in unheeded(question) if topic != PLACE or word[0].isalpha()]
     quoted = listing([f"“{word}”" for word in left])
-    return f" This takes no account of {quoted}." * bool(left and topic != "feature")
+    return f" This takes no account of {quoted}." * bool(left)
 
 
-def _no_answer(text: str) -> AgentResult:
+def question_back(text: str | None) -> AgentResult:
     result = asked_back(text, config_of(Reading()))
     result.error_fix_hint = None  # the list of jobs is no help here
     return result
@@ -149,7 +149,10 @@ def _no_answer(text: str) -> AgentResult:
 def _of_jobs(jobs: list[AgentResult], topic: str, question: Sentence) -> Answer | None:
     """Of a chain, from each job, or else from the latest that can say, a model before any other."""
     if len(jobs) == 1:
-        return _answer(jobs[0], topic, question)
+        # A test or an ensemble leaves the rest to the inversion that it is about.
+        line = jobs if "runs" in jobs[0] else lineage(jobs[0])  # a comparison is of two
+        line = line[::-1] if topic in _OF_THE_MODEL and "model" not in jobs[0] else line
+        return next(filter(None, (_answer(each, topic, question) for each in line)), None)
     told = [(job, answer) for job in jobs if (answer := _answer(job, topic, question))]
     if topic not in _OF_EACH_JOB:
         told = sorted(told, key=lambda pair: "model" in pair[0])[-1:]
@@ -199,9 +202,7 @@ def _together(answers: list[tuple[str, Answer]], column: str) -> Answer | None:
 def _on_offer(jobs: list[AgentResult]) -> str:
     plain = Sentence.of("")
     known = [
-        TOPICS[name].title
-        for name in _ANSWERS
-        if name in TOPICS.keys() - {"feature"} and _of_jobs(jobs, name, plain)
+        TOPICS[name].title for name in _ANSWERS if name in TOPICS and _of_jobs(jobs, name, plain)
     ]
     known += ["the model at a place"] * any("model" in job for job in jobs)
     return f"You can ask for {listing(known, 20)}."

@@ -49,9 +49,6 @@ TOPICS: dict[str, Wording] = {
         "depth ... trust|trusted|reliable|believe|resolved|support|supported|valid|reach",
         "trust|believe|reliable|resolved ... depth|deep|down", "max|maximum depth",
     )),
-    "feature": Wording("whether a feature is real", (
-        "real|artefact|artifact", "required|needed by ... data",
-    )),
     "shifts": Wording("its static shifts", ("shift|shifted|statics|moved",)),
     "fits": Wording("which data fit worst", (
         f"{PARTS}|one|data|where ... {_MOST} ... {_FIT}", f"{_MOST} ... {_FIT} ... {PARTS}",

@@ -31,7 +31,7 @@ _NOT_A_PATH = re.compile(
     r"(?:(?:cs)?a?mt|te|tm|xy|yx)(?:/(?:(?:cs)?a?mt|te|tm|xy|yx|tipper|td?em|dc|ves))+|"
     r"(?:rho|res|resistivity|amplitude)a?/phases?|input/output|before/after|"
     r"\.[a-z]+(?:/\.[a-z]+)+|p\d\d?(?:/p\d\d)+|[123]d(?:/[123]d)+|w/o?|h/v|and/or|n/a|"
-    r"[\d.]*(?:k?m/s|[µμumd]?s/c?m|m?g/l|ohm[./]?m)|"
+    r"[\d.]*(?:k?m/s|ft/s|[µμumd]?s/c?m|m?g/l|ohm[./]?m)|"
     r"\d(?:[\d.%/]*[\d.%])?(?:/?(?:[km]?hz|m?s|sec|k?m|deg|dec)|[a-z]{0,3}(?<![/.][a-z]{3}))|"
     r"[/\\]+|[\d.]+[a-z]*-[\d.]+[a-z]*",
     re.IGNORECASE,

@@ -25,19 +25,19 @@ QUANTITIES += ("duration", "velocity")
 METRES = dict.fromkeys(("m", "metre", "metres", "meter", "meters"), 1.0)
 METRES |= dict.fromkeys(("km", "kilometre", "kilometres", "kilometer", "kilometers"), 1e3)
 METRES |= {"cm": 0.01, "ft": 0.3048, "feet": 0.3048}
-_SPEEDS = {f"{length} / s": METRES[length] for length in ("m", "km", "ft")} | {"mps": 1.0}
+SPEEDS = {f"{length} / s": METRES[length] for length in ("m", "km", "ft")} | {"mps": 1.0}
 _PERCENT, _DEGREES = "%|per cent|pc", "(?:degrees?|degs?|°|º)"
-_OHM_METRES = r"(?:ohms?|ω)(?: (?:[.·/-] )?(?:m|met(?:re|er)s?)(?!\S))?|ohmm|ωm"
+OHM_METRES = r"(?:ohms?|ω)(?: (?:[.·/-] )?(?:m|met(?:re|er)s?)(?!\S))?|ohmm|ωm"
 _WESTWARD = "(?:anti|counter) ?clockwise|ccw|w(?:est)? of n(?:orth)?"
 _TURN = f"(?:{_WESTWARD}|clockwise|cw|e(?:ast)? of n(?:orth)?)(?: from north)?|from north"
 _UNITS = {
     "fraction": _PERCENT,
     "length": "|".join(METRES),
     "duration": "|".join(SECONDS),
-    "velocity": "|".join(_SPEEDS),
+    "velocity": "|".join(SPEEDS),
     "angle": f"{_DEGREES} (?:{_TURN})|{_DEGREES}|{_TURN}|{_PERCENT}",  # the last gets a question
     "number": r": #1\.0",
-} | dict.fromkeys(("resistivity", *ENDS), _OHM_METRES)
+} | dict.fromkeys(("resistivity", *ENDS), OHM_METRES)
 # No setting takes these, so a number that has one must not pass for one without a unit.
 _FOREIGN = r"[µμudm]s|(?:micro|milli)?(?:siemens|mhos?)|[µμum]mhos?|m?g / l|pp[mt]|psu"
 _FOREIGN += r"|(?:k|kilo)(?:ohms?|ohmm|ωm?)?"
@@ -198,7 +198,7 @@ def _converted(setting: SettingWording, number: float, unit: str, said: str) -> 
         case "length":
             raise UnclearError(f"Is “{said}” in metres or kilometres? Add m or km.")
         case "duration" | "velocity" if unit:
-            return float(f"{number * (SECONDS | _SPEEDS)[unit]:.12g}")
+            return float(f"{number * (SECONDS | SPEEDS)[unit]:.12g}")
         case "duration":
             raise UnclearError(f"Is “{said}” in seconds or milliseconds? Add s or ms.")
         case "velocity":

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse import csr_array, diags_array
 from scipy.special import chdtri
 
 from geonb.inversion.bounds import Bounds
@@ -18,6 +19,7 @@ from geonb.inversion.problem import Floats, InversionError, Problem
 
 _REJECTED = 0.01  # how often noise alone would take the true ground's misfit beyond the limit
 _QUICK_STEPS, _FULL_STEPS = 6, 4  # with the section's sensitivities, and then with the draw's own
+_LOOSEST, _FLAT = 16.0, 1e-6  # times the prior's variance; and a squared jump that is no structure
 _ROUGH_FIT = 0.9  # a step that keeps more of the excess misfit than this is not worth another
 
 
@@ -31,6 +33,20 @@ class Draw:
 def misfit_limit(data: int) -> float:
     """The χ² per datum that the true ground would keep within, 99 times in 100."""
     return float(chdtri(data, _REJECTED) / data)
+
+
+def loosened(problem: Problem, model: Floats) -> Problem:
+    """With a prior that is rougher where `model` has structure, and nowhere smoother.
+
+    Occam's model blurs and weakens a sharp body, so the truth departs from it most just there.
+    Each jump's variance grows with the mean square of the jumps around it.
+    """
+    roughness = csr_array(problem.roughness)
+    joins = abs(roughness).sign()
+    at_cells = joins.T @ (roughness @ model) ** 2 / np.maximum(joins.sum(axis=0), 1)
+    around = joins @ at_cells / np.maximum(joins.sum(axis=1), 1)
+    variance = np.clip(around / max(around.mean(), _FLAT), 1.0, _LOOSEST)
+    return replace(problem, roughness=csr_array(diags_array(variance**-0.5) @ roughness))
 
 
 class Sampler:
