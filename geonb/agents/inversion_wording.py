@@ -1,6 +1,7 @@
 """How people ask for MT inversion and modelling, here or in another program."""
 
 from geonb.agents import setting_wording as stated
+from geonb.agents.line_wording import INTERFACES
 from geonb.agents.processing_wording import CORRECTED
 from geonb.workflow.wording import Wording
 
@@ -91,7 +92,7 @@ INVERSIONS = {
         qualifiers=(*_in_dimensions(2), "2.5d"),
         hints=("te|tm ... section|model",),
         includes=CORRECTED,
-        settings=(*stated.PROFILE, stated.HALF_SPACE_START),
+        settings=(*stated.PROFILE, stated.HALF_SPACE_START, *INTERFACES),
         covers=(*SECTION, "depth of investigation", "automatic|auto|default mesh"),
         turns_on=_SOLVED,
     ),

@@ -21,6 +21,14 @@ DIRECTION = (
     ), "taped"),
     Stated("distances", "choice", ("horizontal distance", "distance ... horizontal"), "horizontal"),
 )  # fmt: skip
+INTERFACES = (
+    Stated("interfaces", "path", (
+        "interface", "known interface|boundary", "constrained by|with borehole|log",
+        "constrained by|with the borehole|log",
+    )),
+    Stated("interfaces", "length", ("interface", "known interface|boundary"), many="in order"),
+    Stated("contacts", "label", ("contact",)),
+)  # fmt: skip
 SECTION = (
     *CONTROLS,
     SMOOTHING_RATIO,
@@ -30,8 +38,7 @@ SECTION = (
     ), "blocky", "smooth"),
     Stated("regularisation", "choice", ("smooth", "smoothness constrained"), "smooth"),
     Stated("robust", "choice", ("robust", "robust|l1 misfit|fit|data"), "yes", "no"),
-    Stated("interfaces", "path", ("interface", "known interface|boundary")),
-    Stated("interfaces", "length", ("interface", "known interface|boundary"), many="in order"),
+    *INTERFACES,
     Stated("max_attempts", "count", ("attempt|tries",)),
     Stated("auto_adjust", "choice", (
         "auto adjust", "adjust automatically", "retry|retries",

@@ -68,27 +68,33 @@ def _read_job(
     """Words about ERT or boreholes mean other things, so they are read again for such data."""
     known = partial(is_source, variables=variables)
     read = partial(read_request, words, previous=previous, is_source=known)
-    general = read(wordings())
+    # Elsewhere, "the boreholes in site.ags" are the data, and no setting.
+    every = wordings()
+    added = read({n: w if w.of_a_model else replace(w, settings=()) for n, w in every.items()})
+    if added.workflow and every[added.workflow].of_a_model:
+        return added
+    jobs = {name: wording for name, wording in every.items() if not wording.of_a_model}
+    general = read(jobs)
     if general.workflow == _FOLDER:
         return _of_folder(general, previous)
     if general.workflow == JOINT:  # its words cover every method that it takes
         return general
     method = method_in(general) if general.workflow else None
     if method == "boreholes" or general.workflow in (None, MODEL):
-        drilled = read(for_boreholes(wordings()))
+        drilled = read(for_boreholes(jobs))
         is_meant = method == "boreholes" or method_in(drilled) == "boreholes"
         if general.workflow == MODEL or (is_meant and drilled.workflow):
             return drilled
         if is_meant:  # a job for other data is declined by name
             return general if general.workflow not in (None, "qc", ANY_INVERSION) else drilled
     if method == "seismic" or (general.workflow in (None, REFRACTION) and not method):
-        shot = read(for_seismic(wordings()))
+        shot = read(for_seismic(jobs))
         told = method or method_in(shot)
         if told == "seismic" or (not told and REFRACTION in (general.workflow, shot.workflow)):
             return _as_kind(shot, general, REFRACTION)
     if general.workflow and method != "ert" and (method or general.workflow not in ERT_WORKFLOWS):
         return general
-    electrical = read(for_ert(wordings()))
+    electrical = read(for_ert(jobs))
     method = method or method_in(electrical)
     is_ert = (general.workflow or electrical.workflow) in ERT_WORKFLOWS and not method
     return _as_kind(electrical, general, "ert_inversion") if method == "ert" or is_ert else general

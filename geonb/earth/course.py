@@ -21,6 +21,7 @@ class Course:
     grid: Floats  # (places, 2): the survey's own x and y; NaN if it has none
     latitude: Floats  # NaN where unknown
     longitude: Floats
+    ground: Floats | None = None  # elevations, if they are known
     obliquity: float = 0.0  # degrees clockwise from the line to the normal of strike
 
     @classmethod
@@ -31,7 +32,7 @@ class Course:
         distance = np.unique(along[np.isfinite(along)])
         place = locate(tie, distance, 0.0)
         grid = np.column_stack([distance, 0 * distance]) + (np.nan if tie else 0.0)
-        return cls(distance, grid, place["latitude"], place["longitude"], obliquity)
+        return cls(distance, grid, place["latitude"], place["longitude"], None, obliquity)
 
     @property
     def is_mapped(self) -> bool:
@@ -45,6 +46,12 @@ class Course:
     @property
     def _known(self) -> NDArray[np.bool_]:
         return np.isfinite(self.latitude + self.longitude)
+
+    def rise(self, start: float, end: float) -> float:
+        """Of the ground between two distances."""
+        if self.ground is None:
+            return 0.0
+        return float(np.diff(np.interp([start, end], self.distance, self.ground))[0])
 
     def by_map(self, latitude: Floats, longitude: Floats) -> tuple[Floats, Floats]:
         """The distance along the line of WGS84 positions, and how far they lie to its right."""

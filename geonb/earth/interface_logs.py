@@ -17,7 +17,7 @@ from geonb.files.documents import Json
 
 _SAME_PLACE = 0.01  # of the line's length
 _RULE = (
-    "A contact keeps its depth below the collar, runs straight between holes, and ends half way "
+    "A contact keeps its depth below the ground, runs straight between holes, and ends half way "
     "to a hole that lacks it, or half a spacing past the last."
 )
 
@@ -70,9 +70,10 @@ def _chosen(contacts: Sequence[str], logs: list[Log]) -> list[tuple[str, str]]:
             "No hole near the line passes from one unit into another", "Leave them out"
         )
     if not contacts and len(units) > 2:
+        usual = max(reversed(offered.values()), key=lambda own: _popularity(logs, *own))
         raise GeonbError(
             f"The holes near the line log {listing(list(units))}, and no contact was chosen",
-            f'Give contacts, such as "{names[-1]}"',
+            f'Give contacts, such as "{usual[0]} of {usual[1]}"',
         )
     chosen = []
     for contact in contacts or names[:1]:
@@ -84,6 +85,10 @@ def _chosen(contacts: Sequence[str], logs: list[Log]) -> list[tuple[str, str]]:
             raise GeonbError(cause, suggest(contact, names))
         chosen.append(offered[key])
     return list(dict.fromkeys(chosen))
+
+
+def _popularity(logs: list[Log], side: str, unit: str) -> tuple[int, bool]:
+    return sum(bool(_index(log, side, unit)) for log in logs), side == "top"
 
 
 def _index(log: Log, side: str, unit: str) -> int:
@@ -98,10 +103,8 @@ def _index(log: Log, side: str, unit: str) -> int:
 def _met(logs: list[Log], side: str, unit: str, course: Course) -> list[_Met]:
     """By distance. Of holes at one place, the nearest counts. A hole that stops short does not."""
     at = {log: _index(log, side, unit) for log in logs}
-    found = sorted(
-        (_Met(g.distance[i], g.below_collar[i], abs(g.offset[i]), g) for g, i in at.items() if i),
-        key=lambda each: each.distance,
-    )
+    found = [_at(log, index, course) for log, index in at.items() if index]
+    found.sort(key=lambda each: each.distance)
     along, depth = np.array([each[:2] for each in found]).T
     for log in (log for log, index in at.items() if not index):
         passes = log.below_collar.max() > np.interp(log.distance[0], along, depth)
@@ -114,6 +117,12 @@ def _met(logs: list[Log], side: str, unit: str, course: Course) -> list[_Met]:
     for each in sorted(found, key=lambda each: (np.isnan(each.depth), each.offset)):
         kept += [each] * all(abs(each.distance - other.distance) > same for other in kept)
     return sorted(kept, key=lambda each: each.distance)
+
+
+def _at(log: Log, index: int, course: Course) -> _Met:
+    """A hole that leans meets the contact below other ground than its collar's."""
+    depth = log.below_collar[index] + course.rise(log.distance[0], log.distance[index])
+    return _Met(log.distance[index], max(depth, 0.0), abs(log.offset[index]), log)
 
 
 def _goes_below(log: Log, unit: str, logs: list[Log]) -> bool:
@@ -143,10 +152,10 @@ def _pieces(met: list[_Met]) -> list[Floats]:
 def _told(name: str, met: list[_Met]) -> str:
     found = [each for each in met if not np.isnan(each.depth)]
     lacking = [each.log.name for each in met if np.isnan(each.depth)]
-    beside = length(round(max(each.offset for each in found), 1))
+    beside = round(max(each.offset for each in found), 1)
     return (
-        f"{name} is from {listing([each.log.name for each in found], 12)}, up to {beside} beside "
-        "the line"
+        f"{name} is from {listing([each.log.name for each in found], 12)}"
+        + f", up to {length(beside)} beside the line" * bool(beside)
         + f", and is absent in {listing(lacking)}" * bool(lacking)
         + ", and is taken as level along all of it" * (len(met) == 1)
         + "."

@@ -16,6 +16,7 @@ from geonb.files.documents import Json
 from geonb.files.tables import Row, parse_table
 
 MOST_POINTS = 20_000
+_AT_THE_END = 0.002  # of the line's length
 MARK = "below_collar"  # the column by which such a table is known
 _NUMBERS, _TEXTS = ("easting", "northing", MARK, "level"), ("hole", "unit", "crs", "note")
 SHARED_GRID = "taking the holes and the line to share one grid, since neither names its system"
@@ -110,7 +111,7 @@ def why_not_near(log: Log, span: tuple[float, float], corridor: float) -> str:
     beyond = max(span[0] - log.distance.max(), log.distance.min() - span[1], 0)
     if log.closest > corridor and log.closest >= beyond:
         return f"{length(log.closest)} beside the line"
-    return f"{length(beyond)} beyond its end" if beyond else ""
+    return f"{length(beyond)} beyond its end" if beyond > _AT_THE_END * np.ptp(span) else ""
 
 
 def none_near(logs: list[Log], span: tuple[float, float], corridor: float, how: str) -> GeonbError:

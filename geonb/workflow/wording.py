@@ -61,4 +61,6 @@ class Wording:
     takes_files: bool = False  # whether its data may be a list: "a.dat and b.dat"
     cues: tuple[str, ...] = ()  # these only lean towards it: two count for nearly one hint
     of_a_run: bool = False  # whether it writes up a run: other jobs are its subject, not its steps
+    # Whether it adds to a finished model. Its settings then count only where it is asked for.
+    of_a_model: bool = False
     takes_others: bool = False  # whether any further path is data too: "a with the TEM in b"

@@ -85,6 +85,8 @@ def _covers(
     if whole.workflow != _REPORT and any(job.workflow == _REPORT and job.settings for job in jobs):
         return False  # "… and write a PDF report": a job's own report is HTML
     wording = wordings[whole.workflow]
+    if wording.of_a_model and any(job.workflow not in (whole.workflow, _REPORT) for job in jobs):
+        return False
     if not in_turn:  # "invert it in 3D, and write ModEM files" says one thing twice
         passed_over = {words.casefold() for words in whole.ignored}
         if any(wordings[job.workflow or ""].title.casefold() in passed_over for job in jobs):

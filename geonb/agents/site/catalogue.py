@@ -12,19 +12,20 @@ def _steps(name: str, agent: str, description: str, account: str) -> tuple[StepS
 
 CATALOGUE = Catalogue(
     workflows=(
-        Workflow(
-            "overlay",
-            "Section with other surveys",
-            "Draw boreholes and refraction interfaces on the section of an earlier 2D inversion.",
-            _steps("overlay", "overlay:OverlayAgent", "Place the surveys", "marked_section"),
-            wording.OVERLAY,
-        ),
+        # First, since a request's "proposed holes in a.csv" are no boreholes.
         Workflow(
             "interpretation",
             "Interpretation",
             "Record horizons, faults and proposed holes on the section of an earlier 2D inversion.",
             _steps("draw", "interpretation:InterpretationAgent", "Draw it", "marked_section"),
             wording.INTERPRETATION,
+        ),
+        Workflow(
+            "overlay",
+            "Section with other surveys",
+            "Draw boreholes and refraction interfaces on the section of an earlier 2D inversion.",
+            _steps("overlay", "overlay:OverlayAgent", "Place the surveys", "marked_section"),
+            wording.OVERLAY,
         ),
         Workflow(
             "next_hole",

@@ -75,7 +75,8 @@ class Profile:
         return mapped_line(self.sensors, offset, survey.positions[placed, :2], survey.crs)
 
     def course(self) -> Course:
-        return Course(self.sensors, self.survey.positions[self.placed, :2], *self.mapped()[:2])
+        grid = self.survey.positions[self.placed, :2]
+        return Course(self.sensors, grid, *self.mapped()[:2], self.elevation[self.placed])
 
 
 def profile_of(prepared: Prepared) -> Profile:

@@ -100,7 +100,9 @@ class Profile:
 
     def course(self) -> Course:
         grid = np.column_stack([self.origin + self.sensors, 0 * self.sensors])
-        return Course(self.sensors, grid, *self.mapped()[:2])
+        return Course(
+            self.sensors, grid, *self.mapped()[:2], np.interp(self.sensors, *self.surface)
+        )
 
     def on(self, mesh: Mesh, role: str) -> Floats:
         """`places`, with depth below the mesh's ground for elevation."""
