@@ -148,4 +148,9 @@ def cut(roughness: csr_array, mesh: Mesh, interfaces: tuple[Floats, ...]) -> csr
     crossed = np.zeros(roughness.shape[0])
     for trace in interfaces:
         crossed += crossings(roughness, mesh, trace)
-    return csr_array(diags_array(np.where(crossed > 0, _CUT, 1.0)) @ roughness)
+    return loosened(roughness, crossed > 0)
+
+
+def loosened(roughness: csr_array, rows: np.typing.NDArray[np.bool_]) -> csr_array:
+    """With the jumps of these rows almost free."""
+    return csr_array(diags_array(np.where(rows, _CUT, 1.0)) @ roughness)

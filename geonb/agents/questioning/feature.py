@@ -1,5 +1,7 @@
 """The agent that asks whether the data require a feature of a section."""
 
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from geonb.agents.inverting import report_iteration
@@ -39,7 +41,9 @@ class FeatureTestAgent(QuestionAgent):
             report_progress("Weighing the region against the data", 0.0)
             inquiry = inquiry_of(subject, executor)
             judgement = judge(inquiry, place, value)
-            again = forced(inquiry, place, value, lambda each: report_iteration(each, "Forced"))
+            again, cost = forced(inquiry, place, value, partial(report_iteration, label="Forced"))
+        if value:  # a far value is beyond the linearised problem, but not beyond the real one
+            judgement = replace(judgement, cost=cost)
         result = outcome(question, inquiry, judgement, again)
         if subject.status == "needs_review":
             told = "The inversion behind this test needs review"

@@ -170,7 +170,7 @@ def _objectors(fit: pd.DataFrame) -> str:
 
 
 def _notes(question: Question, found: Judgement) -> list[Notice]:
-    place, notes = question.place, []
+    place, value, notes = question.place, question.settings.value, []
     section, (left, right) = place.section, place.region.distance
     if found.verdict != "unseen" and found.seen < _NEARLY_ALL:
         told = f"{percent(1 - found.seen)} of the region lies below what the data can see"
@@ -191,6 +191,10 @@ def _notes(question: Question, found: Judgement) -> list[Notice]:
     if found.verdict == "required" and np.abs(np.log(found.contrasts["ratio"])).min() < _SLIGHT:
         told = "The contrast is slight, though firm"
         notes.append(Notice(told, "Errors that many data share could make one as large"))
+    if found.evidence <= NEEDED < found.contrasts["evidence"].abs().min() and value:
+        notes.append(
+            Notice(f"Its contrast suggests otherwise, but a sharp body of {question.other} fits")
+        )
     if found.verdict != "unseen" and 1 / _CLOSE_CALL < found.evidence / NEEDED < _CLOSE_CALL:
         notes.append(
             Notice("This is a close call", "Another outline, or other errors, may turn it")

@@ -16,7 +16,6 @@ from geonb.errors import GeonbError
 Surroundings = Literal["auto", "beside", "above_and_below"]
 _ROOM = 0.3  # the share of a neighbour that must lie on the line
 _COVER = 0.05  # and of one above a layer, where thin ground is well seen
-_THINNEST = 1e-3  # an outline's area over that of the box round it
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +45,11 @@ class Place:
         return float((self.cover * above.clip(0, 1)).sum() / whole)
 
     @property
+    def filling(self) -> Floats:
+        """The share of each cell that it fills."""
+        return self.cover / self._areas
+
+    @property
     def above(self) -> Floats:
         """The share of each cell that the same shape, just above it, would fill."""
         return self.region.moved(down=-self.region.extent[1]).cover(self.section) / self._areas
@@ -53,13 +57,12 @@ class Place:
     @property
     def held(self) -> NDArray[np.bool_]:
         """The cells that it mostly fills; if there are none, those that it fills most."""
-        share = self.cover / self._areas
-        return np.asarray(share >= min(0.5, 0.9 * share.max()))
+        return np.asarray(self.filling >= min(0.5, 0.9 * self.filling.max()))
 
     @property
     def is_small(self) -> bool:
         """Whether it fills less than half of every cell."""
-        return bool((self.cover < self._areas / 2).all())
+        return bool(self.filling.max() < 0.5)
 
     def filled(self, cells: Floats) -> Floats:
         """What the neighbours suggest for each cell, by row or, for a layer, by column.
@@ -123,7 +126,7 @@ def _check(section: GridSection, region: Region) -> None:
         f"Give m along the line, whose {section.sensor}s lie from {first} to {last} m, and m below "
         f"the ground, down to about {length(float(np.nanmax(section.depth_of_investigation)))}"
     )
-    if not region.area > _THINNEST * (right - left) * (base - top):
+    if np.linalg.matrix_rank(region.outline - region.outline[0]) < 2 or not region.area:
         cause = "has no width" if left == right else "has no height" if top == base else "is a line"
         raise GeonbError(f"The region is empty: it {cause}", remedy)
     if base <= 0:
