@@ -6,8 +6,8 @@ Each line holds a `request`, what it comes `after` (a key of `TALKS`), and its r
 `workflow` ("ask" for a question back, and null for a request of another kind) and `settings`, in
 which `of` lists the variables that it names.
 
-Both sets are model-written and model-labelled. The wording was fitted to
-`challenge_examples.jsonl`. Fit nothing to `challenge_fresh.jsonl`.
+`challenge_examples.jsonl` is model-written and model-labelled. The wording was fitted to it, so it
+finds regressions, and does not measure new requests.
 """
 
 import argparse

@@ -15,6 +15,7 @@ _LITTLE = (
     f"{say.FILLER}|{say.FEATURE}|{NUMBER}|{TAKEN}|k?m|ft|feet|met(?:re|er)s|deep|down|along"
     f"|depths|x|z|distance|top|profile|seed|{say.MANY}|low|high|resistivity|velocity"
 )
+_STRETCH = f"{NUMBER}(?: \\w+)? (?:to|and|-) {NUMBER} (?:k?m|ft|feet|met(?:re|er)s)"
 _TWO_NAMES = re.compile(r"compare (?!te|tm|xy|yx|\dd)(\w\w?) (?:and|with|to) (\w\w?)\W*", re.I)
 
 
@@ -40,6 +41,12 @@ def kind_of(words: Sentence, stations: Sequence[str] | None, *, follows: bool) -
         return "feature"
     if _is_interval(clues):
         return "ensemble"
+    if not clues.has(say.NO_TEST):
+        is_doubted = clues.has(say.FEATURE) and clues.has(say.YES_OR_NO)
+        if clues.at_hand and clues.is_region and is_doubted:
+            return "feature"
+        if follows and clues.rest.find(_STRETCH):
+            return "follow-up"
     if not _is_little_but_numbers(clues):
         return None
     if follows and not clues.has(f"{NUMBER} layers|use|%"):
@@ -65,6 +72,8 @@ def _of_an_ensemble(clues: _Clues) -> Kind | None:
     has, value, at_hand = clues.has, clues.value, clues.at_hand
     if has(say.HOW_LIKELY) and (value or (at_hand and not clues.is_region)):
         return "probability" if at_hand or (value and value.quantity) else None
+    if at_hand and value and not value.exactly and has("(?:could|can|might|may) (?:\\S+ ){1,3}be"):
+        return "probability"
     if has(say.A_DEPTH) and has(say.DEPTH_RANGE) and not has("investigation|trust"):
         is_named = value or (at_hand and has(say.AN_INTERFACE))
         if is_named and (has(say.DEPTH_TO) or not clues.is_placed):

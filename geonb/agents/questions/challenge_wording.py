@@ -17,7 +17,7 @@ CLAIMS = {
 LAYER = "layers?|layering|horizon|beds?|basement|bedrock|cap|cover|aquifer|crust|overburden|sheet"
 BODY = (
     "body|bodies|blobs?|anomaly|anomalies|patch|spot|lens|block|pocket|void|cavity|dyke|dike|plume"
-    "|channel|boulder|fault|pipe|bump|blip|bullseye|intrusion|trough|box"
+    "|channel|boulder|fault|pipe|bump|blip|bullseye|intrusion|trough|box|(?:the|this|that) (?:low|high)"
 )
 FEATURE = "|".join(
     [
@@ -47,13 +47,22 @@ IS_IT_NEEDED = (
     "|(?:just|only|merely)(?: \\w+){0,2} (?:noise|smoothing|smearing|regularisation)"
     f"|(?:remove|removed|removing|without|take out|rid of)(?=.* (?:{_DATA}|misfit|chi2|rms))"
 )
-PLAINLY_NEEDED = "required?|requires|need|needed|necessary|supports?|supported"
+PLAINLY_NEEDED = (
+    "required?|requires|need|needed|necessary|supports?|supported|believable|credible|legit"
+)
+YES_OR_NO = "am|is|are|do|does|would|will|could|can|should|must|might"
+# With these, numbers are rather a setting, a drawing or a look at the section.
+NO_TEST = (
+    "mesh|cells?|layers|smoothing|errors?|iterations?|max|maximum|hz|khz|periods?|%|use|using"
+    "|draw|mark|plot|zoom|crop|label|mean|median|average|lowest|highest|what is|which|why"
+)
 COULD_IT_BE = (
     "could|can|might|may|would|what if|allows?|allowed|permits?|compatible|consistent|possible"
     "|rules? out|ruled out|excludes?|force|set|fix|replace|instead|tolerate"
 )
 HOW_LIKELY = (
-    "probability|probabilities|prob|probable|likely|likelihood|chances?|odds|confident|p(?= \\()"
+    "probability|probabilities|prob|probable|probably|likely|likelihood|chances?|odds|confident"
+    "|p(?= \\()"
     "|how (?:sure|certain)|(?:share|fraction|percentage|many) of(?: the)?(?: \\w+)? models"
 )
 HOW_UNCERTAIN = (
@@ -74,7 +83,7 @@ A_DEPTH = f"depths?|deep|shallow|{DEPTH_TO}|{AN_INTERFACE}"
 EQUIVALENTS = (
     "(?:equivalent|alternative|alternate|equally (?:good|valid|well fitting)) "
     "(?:models?|sections?|solutions?|earths?)|(?:model )?equivalence|non ?unique(?:ness)?"
-    "|how unique|(?:model|section|solution) unique"
+    "|only (?:model|section|solution) (?:that|which)|how unique|(?:model|section|solution) unique"
     "|(?:other|different|(?:ensemble|family|range|set) of)(?: \\S+)? (?:models|sections|solutions)"
     "(?: \\w+){0,3} (?:fit|fits|fitting|explain|match)|what else (?:\\w+ ){0,2}(?:fits?|explains?)"
 )
@@ -86,7 +95,7 @@ COMPARES = (
     "compare|compares|compared|comparing|comparison|differs?|differences?|different|diff|vs|versus"
     "|against|side by side|changed?|contrast|better|next to"
 )
-PLAINLY_COMPARES = "compare|compared|compares|comparison|differs?|diff|side by side"
+PLAINLY_COMPARES = "compare|compared|compares|comparison|differs?|diff|side by side|better"
 AN_EARLIER_RUN = (
     "(?:previous|earlier|last|latest|other|two|both|#2\\.0)(?: \\S+)? "
     "(?:runs?|results?|inversions?|sections?|models?|one)|before|them|these|both|the #2\\.0"
@@ -100,7 +109,7 @@ FOLLOWS = "and|what about|how about|now|same|also|try|then|or|again|ok|at|betwee
 FILLER = (
     f"{FOLLOWS}|what|how|about|the|a|an|of|for|with|in|on|to|it|that|this|there|is|one|other"
     "|but|please|test|thing|question|instead|here|if|were|was|okay|so|deeper|shallower|further"
-    "|stations?|sites?|electrodes?|sensors?|below|beneath|near|around|line|do|use|depth|[^\\w#<]+"
+    "|stations?|sites?|electrodes?|sensors?|below|beneath|near|around|line|do|use|depth|threshold|[^\\w#<]+"
 )
 # Slips in these are mended.
 SPELT = Wording(

@@ -23,7 +23,10 @@ _SENSOR = "(?:stations?|sites?|electrodes?|sensors?|soundings?)"
 _NUMBERED = (
     f"{_SENSOR} {NUMBER}(?: (?:to|and|-)(?: {_SENSOR})? {NUMBER}(?!\\S| (?:k?m|ft|to|-)(?!\\S)))?"
 )
-_HOW_TO = r"how (?:do|can|should|would) (?:i|we|one)|how to|what (?:does|do) .* mean|what is an? "
+_HOW_TO = (
+    r"how (?:do|can|should|would) (?:i|we|one)\b|how to\b|how do(?:es)? .* work\b"
+    r"|what (?:does|do) .* (?:mean|do)\b|what is an? "
+)
 _DEFINES = r"^(?:what (?:are|is)|explain|define) (?!the\b|there\b|my\b|our\b|it\b|p ?\()"
 
 
@@ -76,11 +79,12 @@ def results_in(words: Sentence, talk: Talk) -> list[str]:
         name = words.quote(span)
         # "A conductor" and "the section" are English, even if variables are called that.
         stands_alone = words.ends_clause(span.stop) or words.after(
-            span.stop, f"with|to|or|from|at|{say.COMPARES}"
+            span.stop, f":|with|to|or|from|at|is|do|does|{say.COMPARES}"
         )
         is_word = words.key(index - 1) in DETERMINERS or (
             name.lower() in PLAIN | {"x", "z", "m", "s"} and not stands_alone
         )
+        is_word &= not words.before(index, "diff|compare|vs|versus") or name in ("the", "it")
         is_unit = words.key(index - 1).startswith(("#", "/", "ohm"))
         if (is_path or not (is_word or is_unit)) and talk.is_result(name):
             found.append(name)

@@ -14,7 +14,7 @@ _UNIT = "|".join(_UNITS)
 _ABOUT = "(?:about|around|roughly|approx|approximately|some|near|say|~|ca)"
 _LENGTH = (
     f"(?P<a>{NUMBER})(?: (?P<ua>{_UNIT}))?"
-    f"(?: (?P<link>down to|up to|to|and|-|through|till|until|±|and / -)(?: {_ABOUT})?"
+    f"(?: (?P<link>down to|up to|to|and|-|:|through|till|until|±|and / -)(?: {_ABOUT})?"
     f"(?: (?:x|z) =| km(?= {NUMBER}))? (?P<b>{NUMBER})(?: (?P<ub>{_UNIT}))?)?"
 )
 _LINE = "(?:line|profile|section|transect|traverse|spread)"
