@@ -22,7 +22,7 @@ from geonb.files.text import read_text
 MOST_POINTS, MOST_MARKS = 10_000, 200
 _NUMBERS = ("distance", "depth", "elevation", "latitude", "longitude")
 _COLUMNS = ("kind", "label", *_NUMBERS, "name", "point", "easting", "northing", "crs", "status")
-_LETTERS = {"horizon": "H", "fault": "F", "hole": "P"}
+LETTERS = {"horizon": "H", "fault": "F", "hole": "P"}
 _PAST_THE_END = 0.05  # of the line's length
 _ELSEWHERE = 0.005  # of it, by which a point's degrees may differ from its distance
 
@@ -44,7 +44,7 @@ def read_drawn(source: Any, kind: str | None = None) -> list[Json] | None:
     if not isinstance(source, pd.DataFrame):
         if kind is None:
             raise GeonbError("table takes a CSV file or a DataFrame", "Use horizons or faults")
-        named = source if isinstance(source, Mapping) else {f"{_LETTERS[kind]}1": source}
+        named = source if isinstance(source, Mapping) else {f"{LETTERS[kind]}1": source}
         rows = [(str(label), *at) for label, own in named.items() for at in _pairs(label, own)]
         source = pd.DataFrame(rows, columns=["label", "distance", "depth"])
     return _parse(csv_text(source), Path(f"{kind}s" if kind else "table"), kind)
@@ -98,7 +98,7 @@ def _point(row: Row, usual: str | None) -> Json:
         raise row.error("the point has no distance", "Give that, or its latitude and longitude")
     if not given.keys() & {"depth", "elevation"}:
         raise row.error("the point has no depth", "Give that, or its elevation")
-    label = " ".join((row.text("label") or row.text("name")).split()) or f"{_LETTERS[kind]}1"
+    label = " ".join((row.text("label") or row.text("name")).split()) or f"{LETTERS[kind]}1"
     return {"kind": kind, "label": label} | given
 
 

@@ -10,11 +10,21 @@ from geonb.files.paths import shown_path
 from geonb.notebook.cell import LAST_RESULT
 from geonb.workflow.result import AgentResult
 
+_POINTS = re.compile(r"(?:^( +)\([-\d.e]+, [-\d.e]+\),\n)+", re.MULTILINE)
+_POINTS_IN_A_ROW = 4
+
 
 def written(head: str, *values: Any, **named: Any) -> str:
     """A call, without the keywords that are None."""
     keywords = [(name, value, "") for name, value in named.items() if value is not None]
-    return call(head, [*(("", value, "") for value in values), *keywords])
+    return _POINTS.sub(_filled, call(head, [*(("", value, "") for value in values), *keywords]))
+
+
+def _filled(points: re.Match[str]) -> str:
+    """A lasso has dozens of points, which need not take a line each."""
+    indent, each = points[1], [line.strip() for line in points[0].splitlines()]
+    rows = (each[at : at + _POINTS_IN_A_ROW] for at in range(0, len(each), _POINTS_IN_A_ROW))
+    return "".join(f"{indent}{' '.join(row)}\n" for row in rows)
 
 
 def as_cell(expression: str) -> str:

@@ -79,7 +79,7 @@ class Picture:
             "xaxis": x,
             "yaxis": y,
             "height": height,
-            "margin": {"l": 62, "r": 96, "t": 14, "b": 44, "autoexpand": False} | margin,
+            "margin": {"l": 62, "r": 112, "t": 14, "b": 44, "autoexpand": False} | margin,
             "annotations": self.annotations,
             "meta": {"name": self.name, "legend": list(self.legend.values())}
             | {"tallest": _TALLEST, **meta},

@@ -105,6 +105,7 @@ class Pointer {
 
   send(action, points) {
     this.model.send({ action, points: points.map((at) => this.onAxes(at)), pixel: this.pixel });
+    this.tip.hidden ||= action !== 'click';
     this.clear();
   }
 

@@ -12,6 +12,7 @@ from matplotlib.figure import Figure
 
 from geonb.agents.questioning.subject import inquiry_of
 from geonb.display.style import figure_or_new
+from geonb.earth.drawn import LETTERS
 from geonb.earth.grid_plot import colour_limits, fitting_size, styled_view
 from geonb.earth.grid_section import GridSection
 from geonb.earth.marks import Mark
@@ -26,7 +27,6 @@ from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult
 
 Points = Sequence[tuple[float, float]]
-_LETTERS = {"horizon": "H", "fault": "F", "hole": "P"}
 
 
 class SectionExplorer(Explorer):
@@ -181,7 +181,7 @@ class SectionExplorer(Explorer):
         taken = {mark.label for mark in self.section.marks if mark.kind == kind}
         if (label := " ".join(str(label).split())) in taken:
             raise GeonbError(f"There is already a {kind} “{label}”", "Give it another label")
-        free = (name for n in count(1) if (name := f"{_LETTERS[kind]}{n}") not in taken)
+        free = (name for n in count(1) if (name := f"{LETTERS[kind]}{n}") not in taken)
         self.drawn.append(Mark(kind, label or next(free), np.array(points)))
         self._drew()
 

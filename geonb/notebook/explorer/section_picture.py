@@ -9,9 +9,10 @@ from matplotlib.colors import Colormap
 from geonb.display.axes import short_name
 from geonb.display.lengths import restated, shown_length, shown_unit
 from geonb.display.project_style import styled_units
-from geonb.display.style import DOUBTFUL, INK
+from geonb.display.style import DOUBTFUL, INK, YX
 from geonb.earth.grid_plot import paper_of, strength_of
 from geonb.earth.grid_section import GridSection
+from geonb.earth.interfaces import surface_of
 from geonb.earth.line import Floats
 from geonb.earth.marks import Mark
 from geonb.earth.marks_plot import COLOURS, beside, course_of
@@ -69,25 +70,9 @@ def section_figure(explorer: SectionExplorer, axes: Axes) -> Json:
     low, high = (end * factor for end in explorer.limits)
     is_log = quantity.scale == "log"
     picture.colour_bar(f"{quantity.words} ({unit})", _colours(explorer), (low, high), log=is_log)
-    _draw_reach(picture, section, axes)
-    if view.hilly:
-        picture.line(axes.shown(view.edges, view.ground), THEME_INK, 1, rim=0)
-    for points in section.interfaces:
-        picture.line(axes.shown(*view.traced(points)), INK, 1.2)
-        picture.key("Interface", INK, "solid")
-    _draw_sensors(picture, section, axes)
-    _draw_logs(picture, section, axes)
-    for mark in section.marks:
-        if mark.kind in _LINES:
-            _draw_mark(picture, mark, axes)
+    for draw in (_draw_reach, _draw_surfaces, _draw_sensors, _draw_logs, _draw_marks, _draw_notes):
+        draw(picture, section, axes)
     _draw_asked(picture, explorer.asked, axes)
-    for note in (restated(section.note), section.fading * (section.coverage is not None)):
-        if note:
-            picture.key(note, INK, "words")
-    for end, x in zip(section.line.ends, (0, 1), strict=True):
-        corner = {"xanchor": ("left", "right")[x], "yanchor": "bottom", "xshift": 5 - 10 * x}
-        if end:
-            picture.label(end, x, 0, xref="paper", yref="paper", yshift=5, **corner)
     up = f"{'Elevation' if view.hilly else 'Depth'} ({axes.unit})"
     return picture.figure(
         distance_axis(axes),
@@ -134,6 +119,28 @@ def _draw_reach(picture: Picture, section: GridSection, axes: Axes) -> None:
     picture.key(FADED if section.coverage is None else REACH, INK, "dash")
 
 
+def _draw_surfaces(picture: Picture, section: GridSection, axes: Axes) -> None:
+    view = axes.view
+    if view.hilly:
+        picture.line(axes.shown(view.edges, view.ground), THEME_INK, 1, rim=0)
+    for points in section.interfaces:
+        picture.line(axes.shown(*view.traced(points)), INK, 1.2)
+        picture.key("Interface", INK, "solid")
+    for name, points in getattr(section, "contours", {}).items():  # of velocity
+        picture.line(axes.shown(*view.traced(points)), YX, 1.6)
+        picture.key(restated(surface_of(name)), YX, "solid")
+
+
+def _draw_notes(picture: Picture, section: GridSection, axes: Axes) -> None:
+    fading = section.fading * (section.coverage is not None)
+    for note in filter(None, [restated(section.note), section.line.note, fading]):
+        picture.key(note, INK, "words")
+    for end, x in zip(section.line.ends, (0, 1), strict=True):
+        corner = {"xanchor": ("left", "right")[x], "yanchor": "bottom", "xshift": 5 - 10 * x}
+        if end:
+            picture.label(end, x, 0, xref="paper", yref="paper", yshift=5, **corner)
+
+
 def _draw_sensors(picture: Picture, section: GridSection, axes: Axes) -> None:
     along, (start, end) = section.station_distance, axes.view.span
     depth = 0 * along if section.station_depth is None else section.station_depth
@@ -178,6 +185,12 @@ def _draw_logs(picture: Picture, section: GridSection, axes: Axes) -> None:
         points = np.vstack([mark.points for mark in own])
         offset = beside(own[0].offset, section.line).strip()
         _label_foot(picture, name + f" ({offset})" * bool(offset), points, INK, axes)
+
+
+def _draw_marks(picture: Picture, section: GridSection, axes: Axes) -> None:
+    for mark in section.marks:
+        if mark.kind in _LINES:
+            _draw_mark(picture, mark, axes)
 
 
 def _draw_mark(picture: Picture, mark: Mark, axes: Axes) -> None:
