@@ -11,6 +11,7 @@ import xarray as xr
 from click.testing import CliRunner
 
 import geonb
+from geonb.agents.questioning.feature import FeatureTestAgent
 from geonb.cli import main
 from geonb.earth.edits import read_edits
 from geonb.files.digests import digest_file
@@ -178,6 +179,25 @@ def test_a_refraction_run_opens_and_its_approval_gives_the_same_numbers(monkeypa
     again = geonb.run("refraction", "shots", interface_velocity=1000, exclude_steps=["report"])
     assert again.decisions[0]["modifications"] == {"absolute_error": 0.001}
     assert compare_numbers(saved.to_record()["numbers"], again.to_record()["numbers"]).drift == []
+
+
+def test_a_marked_section_and_a_ranking_of_holes_open():
+    values = load_value(FROZEN / "v1/site/values.json")
+    assert all(figure.draw().axes for figure in values["figures"])
+    kinds = {mark.kind for mark in values["figures"][0].inputs["model"].marks}
+    assert kinds == {"borehole", "refractor", "horizon", "fault", "hole"}
+    values["drawing"].save("drawing.geojson")
+    assert len(json.loads(Path("drawing.geojson").read_bytes())["features"]) == 3
+
+
+@pytest.mark.parametrize("method", ["ert", "refraction", "mt"])
+def test_a_kept_problem_is_solved_again_to_the_same_numbers(method):
+    saved = load_value(FROZEN / "v1/feature/values.json")[method]
+    again = FeatureTestAgent().execute({n: saved[n] for n in ("result", "distance", "depth")})
+    assert again["chi2_before"] == pytest.approx(saved["result"]["model"].rms ** 2)
+    assert again["chi2_after"] == pytest.approx(saved["chi2_after"], 1e-4)
+    assert again["contrasts"]["ratio"].to_numpy() == pytest.approx(saved["ratio"], 1e-4)
+    assert all(figure.draw().axes for figure in saved.get("figures", {}).values())
 
 
 def test_a_joint_inversion_opens_and_its_approval_gives_the_same_numbers(monkeypatch):

@@ -22,6 +22,7 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice
 _WAYS = {"resistivity": ("more conductive", "more resistive"), "velocity": ("slower", "faster")}
 _OBJECTING, _MOST_OBJECTIONS = 1.0, 200  # the least rise of a squared residual that is listed
 _NEARLY_ALL = 0.95
+_BETTER = 0.97
 _SLIGHT = np.log(1.2)
 _CLOSE_CALL = 1.3  # times the evidence needed, either way
 
@@ -128,6 +129,8 @@ def outcome(question: Question, inquiry: Inquiry, found: Judgement, again: Solut
     result = AgentResult(
         "success", summary, data, [*_notes(question, found)], key_numbers=key_numbers
     )
+    if after < _BETTER * before:
+        result.warnings.append(Notice("The forced model fits better because it is rougher"))
     result.figures = _figures(question, inquiry, model, fit)
     return result
 

@@ -64,7 +64,7 @@ SLOPE = pd.DataFrame({"distance": np.arange(10.0), "z": 50 + np.arange(10) / 7})
 VES = pd.DataFrame(
     {"station": "SYN02", "a": [3, 10, 30, 100, 200], "rhoa": [120, 119, 116, 80, 35]}
 )
-GROUND = "data/ground.csv"
+GROUND, BESIDE = "data/ground.csv", "data/beside.csv"
 REJECTIONS = pd.DataFrame(
     {"action": "reject", "station": "SYN02", "period_min": 1.1 + np.arange(5) / 3, "period_max": 9}
 )
@@ -90,6 +90,7 @@ def write_data():
     )
     ground = {"x": x.ravel(), "y": y.ravel(), "z": wedge_site.truth(x.ravel(), y.ravel())[0]}
     pd.DataFrame(ground).to_csv(GROUND, index=False)
+    Path(BESIDE).write_text("hole,x,y,z,top,base,unit\nA,4,1,0,0,1.5,Soil\nA,4,1,0,1.5,3,Rock\n")
     mt_profile(MIXED, stations=2, faults=False)
     shutil.copy(LINE, MIXED)
     REJECTIONS.to_csv("data/fixes.csv", index=False)
@@ -142,6 +143,17 @@ CASES = {
     "ert_inversion-water_from_model": lambda: run(
         "water_content", run("ert_inversion", LINE, {"interfaces": "1.5"}, **QUICK),
         {"cementation": 1.5}, **SAND,
+    ),
+    "ert_inversion-overlay-interpretation": lambda: run(
+        "interpretation",
+        run("overlay", run("ert_inversion", LINE, interfaces=BESIDE, **QUICK), boreholes=BESIDE),
+        horizons={"Rock": [(1, 1.5), (8, 1.4)]}, holes="P1: 4 2",
+    ),
+    "borehole_model-next_hole": lambda: run(
+        "next_hole", run("borehole_model", LOGS, method="stacked", **GRID), draws=100,
+    ),
+    "ert_inversion-feature_test": lambda: run(
+        "feature_test", run("ert_inversion", LINE, **QUICK), polygon=[(3, 0), (6, 0), (5, 1)]
     ),
     "seismic_qc": lambda: run("seismic_qc", SHOTS),
     "refraction": lambda: run("refraction", pick_lines.line(), max_iterations=1, max_attempts=1),
