@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from geonb.inversion.problem import Floats, Problem, scaled
-from geonb.inversion.subspace import Subspaces, random_signs
+from geonb.inversion.subspace import Subspaces, random_normals, random_signs
 
 
 class Linearised:
@@ -57,9 +57,12 @@ class Linearised:
         return float(influence @ influence + missed / weight)
 
     def randomised(self, weight: float, count: int, seed: int) -> tuple[Floats, Floats]:
-        """Models from the prior, and noise in units of the errors, each as columns."""
-        prior = self._subspaces.smooth_models(count, seed) / np.sqrt(weight)
-        return prior, random_signs((self.residual.size, count), seed + 1)
+        """Models from the prior, and noise in units of the errors, each as columns.
+
+        They are Gaussian. The signs of `draws` give the same covariance, but other probabilities.
+        """
+        prior = self._subspaces.smooth_models(count, seed, random_normals) / np.sqrt(weight)
+        return prior, random_normals((self.residual.size, count), seed + 1)
 
     def draws(self, weight: float, count: int, seed: int = 1) -> Floats:
         """(count, parameters): departures from the model, drawn from the posterior.
@@ -67,6 +70,7 @@ class Linearised:
         Each is a model from the prior, refitted to noise (Oliver, He and Reynolds 1996). The
         noise takes the seed after `seed`.
         """
-        prior, noise = self.randomised(weight, count, seed)
+        prior = self._subspaces.smooth_models(count, seed) / np.sqrt(weight)
+        noise = random_signs((self.residual.size, count), seed + 1)
         pull = (noise - self.jacobian @ prior).T @ self.effect
         return np.asarray(prior.T + pull / (self.seen + weight * self.rough) @ self.modes.T)

@@ -1,11 +1,13 @@
 """Steps for problems with many parameters, taken within the subspace that the data see."""
 
+from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.linalg import cholesky, lu, solve_triangular
 from scipy.sparse import csr_array
+from scipy.special import ndtri
 
 from geonb.inversion.problem import Floats
 from geonb.inversion.step import ModelSpaceStep
@@ -29,6 +31,11 @@ def random_signs(shape: tuple[int, int], seed: int) -> Floats:
     return np.asarray(2.0 * (np.random.PCG64(seed).random_raw(shape) >> 63) - 1)
 
 
+def random_normals(shape: tuple[int, int], seed: int) -> Floats:
+    """Standard normal, from the same stream."""
+    return np.asarray(ndtri(((np.random.PCG64(seed).random_raw(shape) >> 12) + 0.5) / 2.0**52))
+
+
 class Subspaces:
     """Makes the steps of one inversion.
 
@@ -45,9 +52,11 @@ class Subspaces:
         self._level_model = self._white.models(self._level)
         self._size = subspace_size(data, self._level.size, resolved)
 
-    def smooth_models(self, count: int, seed: int) -> Floats:
+    def smooth_models(
+        self, count: int, seed: int, draw: Callable[[tuple[int, int], int], Floats] = random_signs
+    ) -> Floats:
         """Random models, as columns, with covariance B⁻¹."""
-        return self._white.models(random_signs((self._level.size, count), seed))
+        return self._white.models(draw((self._level.size, count), seed))
 
     def prior_variance(self, shares: Floats) -> float:
         """Of `shares` @ model among `smooth_models`."""

@@ -3,7 +3,7 @@
 from geonb.agents import accounting as say
 from geonb.agents.bibliography import MACKAY, OLIVER
 from geonb.agents.line_outcome import chi2_text
-from geonb.display.words import number
+from geonb.display.words import number, percent
 from geonb.files.documents import Json
 from geonb.workflow.accounts import Account, Column, Sheet, share
 from geonb.workflow.result import AgentResult
@@ -35,8 +35,9 @@ def equivalent_models(step: AgentResult, settings: Json) -> Account:
     method = (
         f"Models were drawn by randomised maximum likelihood ({OLIVER.short}): each is a random "
         "smooth model, fitted to the data with random noise added. How rough they may be follows "
-        f"from the section's own roughness ({MACKAY.short}). Each was checked with the forward "
-        "solver against the data as observed, and none was shrunk towards the section. A "
+        f"from the section's own roughness ({MACKAY.short}), with more where it has structure. "
+        "Each was checked with the forward "
+        "solver against the data as observed, and none was shrunk to make it fit. A "
         "probability is a share of those that fit."
     )
     fit = (
@@ -53,6 +54,8 @@ def equivalent_models(step: AgentResult, settings: Json) -> Account:
             ("Models drawn", f"{drawn}, with seed {ensemble.seed}"),
             ("Misfit limit, χ²", limit),
             ("Smoothing weight of the prior", number(ensemble.prior_weight)),
+            *[("Random part of the prior, cut to", percent(ensemble.damping))]
+            * (ensemble.damping < 1),
         ],
         sources=[OLIVER, MACKAY],
         fit=[fit],

@@ -21,6 +21,7 @@ from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
 _MOST_UNFITTED = 0.2  # of the draws
 _ENOUGH = 19  # members, whose extremes are a 90% interval
+_NEARLY_ALL = 0.95
 _SHOWN = 2
 
 
@@ -68,13 +69,14 @@ def _add_probability(result: AgentResult, ensemble: Equivalents, asked: Equivale
         )
         hits, total = round(share * len(ensemble)), len(ensemble)
         what = "the ground" if np.ptp(place, axis=1).max() == 0 else "the mean of the ground"
+        low, high = map(percent, _binomial_interval(hits, total))
+        about = {0: f"under {high}", total: f"over {low}"}.get(hits, f"about {percent(share)}")
         result["probability"] = share
         result.summary += (
             f" The probability that {what} at {place_text(asked.distance, asked.depth)} is {said} "
-            f"is about {percent(share)}: it is so in {hits} of {total} models."
+            f"is {about}: it is so in {hits} of {total} models."
         )
-        low, high = map(percent, _binomial_interval(hits, total))
-        note = f"{low} to {high}, with so few models"
+        note = f"{low} to {high}, from {total} models"
         result.key_numbers.append(KeyNumber(f"Probability, {said}", percent(share), note))
     else:
         seen = chances.values[section.investigated & np.isfinite(chances.values)]
@@ -108,6 +110,9 @@ def _add_interval(result: AgentResult, ensemble: Equivalents, asked: EquivalentS
     result.summary += f" {there}, nine models in ten lie from {low} to {high} {ensemble.unit}."
     label = f"{QUANTITIES[section.shown].words} there"
     result.key_numbers.append(KeyNumber(label, f"{median} {ensemble.unit}", f"{low} to {high}"))
+    if np.count_nonzero(shares_of(section, asked.distance, asked.depth)) > 1:
+        told = "Smooth models spread a sharp body out, so its own mean is more extreme than theirs"
+        result.warnings.append(Notice(told, "Take a region's contrast as the least that it has"))
     unseen = shares_of(section, asked.distance, asked.depth)[~section.investigated].sum()
     if unseen > 0.5:
         result.status = "needs_review"
@@ -191,6 +196,13 @@ def _add_ensemble(result: AgentResult, ensemble: Equivalents) -> None:
         told = f"{count(lost, 'draw')} could not be fitted to χ² {limit}, and no result uses them"
         result.warnings.append(Notice(told, "They may be the boldest, so the spread may be larger"))
         result.status = "needs_review" if lost > _MOST_UNFITTED * drawn.size else result.status
+    if ensemble.damping < _NEARLY_ALL:
+        told = (
+            "The section is so rough that models as rough cannot be fitted, so their random part "
+            f"was cut to {percent(ensemble.damping)}. The true spread is wider"
+        )
+        result.status = "needs_review"
+        result.warnings.append(Notice(told, "Check the inversion's errors and mesh"))
     if kept < _ENOUGH:
         told = f"With {kept} models, an interval is their whole range, and holds less than 90%"
         result.warnings.append(Notice(told, "Raise realisations"))

@@ -1,8 +1,8 @@
 """Other models that fit the data, by randomised maximum likelihood.
 
 Each is a random model from the prior, fitted to the data plus random noise (Oliver, He and
-Reynolds 1996). If the problem is linear, they are exact draws from the posterior. No draw is ever
-shrunk towards the section, since that would understate the spread.
+Reynolds 1996). If the problem is linear, they are exact draws from the posterior. No draw is shrunk
+towards the section to make it fit, since that would understate the spread.
 """
 
 from collections.abc import Iterator
@@ -20,6 +20,7 @@ from geonb.inversion.problem import Floats, InversionError, Problem
 _REJECTED = 0.01  # how often noise alone would take the true ground's misfit beyond the limit
 _QUICK_STEPS, _FULL_STEPS = 6, 4  # with the section's sensitivities, and then with the draw's own
 _LOOSEST, _FLAT = 16.0, 1e-6  # times the prior's variance; and a squared jump that is no structure
+_WILDEST = 1.6  # the variance of a jump in ln of the value, beyond which draws stop converging
 _ROUGH_FIT = 0.9  # a step that keeps more of the excess misfit than this is not worth another
 
 
@@ -35,7 +36,12 @@ def misfit_limit(data: int) -> float:
     return float(chdtri(data, _REJECTED) / data)
 
 
-def loosened(problem: Problem, model: Floats) -> Problem:
+def damping_of(weight: float) -> float:
+    """What is left of the prior's random part: 1, unless it is too wild for any fit to be found."""
+    return min(1.0, (_WILDEST * weight) ** 0.5)
+
+
+def loosened(problem: Problem, model: Floats, weight: float) -> Problem:
     """With a prior that is rougher where `model` has structure, and nowhere smoother.
 
     Occam's model blurs and weakens a sharp body, so the truth departs from it most just there.
@@ -45,7 +51,9 @@ def loosened(problem: Problem, model: Floats) -> Problem:
     joins = abs(roughness).sign()
     at_cells = joins.T @ (roughness @ model) ** 2 / np.maximum(joins.sum(axis=0), 1)
     around = joins @ at_cells / np.maximum(joins.sum(axis=1), 1)
-    variance = np.clip(around / max(around.mean(), _FLAT), 1.0, _LOOSEST)
+    variance = np.clip(
+        around / max(around.mean(), _FLAT), 1.0, np.clip(_WILDEST * weight, 1, _LOOSEST)
+    )
     return replace(problem, roughness=csr_array(diags_array(variance**-0.5) @ roughness))
 
 
@@ -70,6 +78,7 @@ class Sampler:
         """Every one that was tried, whether or not it came within the limit."""
         # Seed 0 is that of the solver's own probes, and the noise takes the next.
         priors, noises = self.linear.randomised(self.weight, count, 2 * seed + 1)
+        priors *= damping_of(self.weight)
         residuals = self.linear.residual[:, None] - self.linear.jacobian @ priors
         for prior, noise, residual in zip(priors.T, noises.T, residuals.T, strict=True):
             self._responses = 0

@@ -15,7 +15,7 @@ from geonb.earth import model_files
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
 from geonb.earth.quantities import QUANTITIES
-from geonb.earth.questioning.equivalent_draws import Sampler, loosened, misfit_limit
+from geonb.earth.questioning.equivalent_draws import Sampler, damping_of, loosened, misfit_limit
 from geonb.earth.questioning.equivalent_places import Span, crossings, shares_of, usual_way
 from geonb.earth.questioning.inquiry import Inquiry
 from geonb.errors import GeonbError
@@ -43,6 +43,7 @@ class Equivalents:
     limit: float
     prior_weight: float
     seed: int
+    damping: float = 1.0  # of the prior's random part. Below 1, the spread is understated
 
     file_names: ClassVar[tuple[str, ...]] = ("ensemble.nc",)
 
@@ -199,7 +200,7 @@ def equivalents_of(
     logs, drawn = [], []
     with one_blas_thread():
         weight = prior_weight(inquiry.linear, problem, inquiry.weight)
-        problem = loosened(problem, posed.parameters)
+        problem = loosened(problem, posed.parameters, weight)
         linear = Linearised(problem, posed.parameters, inquiry.linear.residual)
         sampler = Sampler(problem, linear, weight, limit / scale, posed.bounds)
         for draw in sampler.draws(count, seed):
