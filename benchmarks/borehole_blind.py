@@ -70,18 +70,21 @@ def measure(site: Site, method: str) -> blind.Score:
     return blind.Score(len(scored), *np.mean(shuffles, axis=0)[1:])
 
 
-def main() -> int:
-    folder, missed = Path(sys.argv[1]), False
+def sites_in(folder: Path) -> dict[str, Site]:
     m621 = geonb.read(folder / "ags/m621_widening.ags", unit_column="GEOL_GEOL")
     wigan = geonb.read(folder / "ags/wigan_depot.ags", unit_column="GEOL_GEO2")
-    sites = {
+    return {
         "kim": kim(folder),
         "m621_widening": investigation(m621, "Made|Topsoil|Rework", "Formation"),
         "wigan_depot": investigation(
             wigan.drop(["ATK/2018/WS10(TP)", "ATK/2018/WS11"]), "MG|TS", "PCM"
         ),
     }
-    for name, site in sites.items():
+
+
+def main() -> int:
+    missed = False
+    for name, site in sites_in(Path(sys.argv[1])).items():
         evidence, _ = evidence_of(*site[:2])
         frame = proposed_frame(evidence, Ground.of(evidence))
         builders = {method: METHODS[method].build for method in (STACKED, FIELDS)}

@@ -93,8 +93,8 @@ def _projected(x: Floats, y: Floats, crs: str | None, course: Course) -> tuple[F
     if course.is_mapped:
         raise GeonbError(
             "The line has a place on the earth, but the boreholes name no coordinate system",
-            "Give geonb.read(path, crs=...) in place of their path, or add a column crs to the "
-            "collars",
+            "Give geonb.read(path, crs=...) in place of their path, add a column crs to the "
+            "collars, or give an overlay borehole_crs",
         )
     if crs or np.isnan(course.grid).any():
         raise GeonbError(

@@ -5,6 +5,7 @@ Rows are what an approval covers and a script repeats, wherever the survey came 
 
 import os
 from dataclasses import replace
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from geonb.boreholes.survey import Boreholes
 
 UNNAMED = "Not named"
-_STRAIGHT = 0.01  # m, by which an interval may leave its chord
+_STRAIGHT = 0.05  # m, by which a log may leave the hole's true path
 
 
 def interface_rows(source: Any) -> list[Json] | None:
@@ -54,9 +55,9 @@ def interface_rows(source: Any) -> list[Json] | None:
         raise
 
 
-def log_rows(source: Any) -> list[Json] | None:
+def log_rows(source: Any, crs: str | None = None) -> list[Json] | None:
     """The desurveyed logs of a path, `Boreholes`, or a result or model that holds them."""
-    from geonb.agents.boreholes.loading import boreholes_of
+    from geonb.agents.boreholes.loading import read_with
 
     if (source := _opened(source)) is None:
         return None
@@ -64,11 +65,10 @@ def log_rows(source: Any) -> list[Json] | None:
         if isinstance(source, str | os.PathLike):
             return parse_logs(read_text(Path(source)), Path(source))
         return parse_logs(csv_text(pd.DataFrame(source)), Path("boreholes"))
-    if (boreholes := _held_boreholes(source)) is None:
-        if isinstance(source, AgentResult):
-            cause = f"The result of “{source.title}” holds no boreholes"
-            raise GeonbError(cause, "Give their files, or the result of a borehole workflow")
-        boreholes = boreholes_of(source)
+    if (held := _held_boreholes(source)) is None and isinstance(source, AgentResult):
+        cause = f"The result of “{source.title}” holds no boreholes"
+        raise GeonbError(cause, "Give their files, or the result of a borehole workflow")
+    boreholes = read_with(source if held is None else held, {"crs": crs})
     if boreholes.intervals.empty:
         raise GeonbError(f"{boreholes.name} has no logs", "Give the table of intervals too")
     return parse_logs(csv_text(_points_of(boreholes)), Path(boreholes.name))
@@ -178,15 +178,26 @@ def _points_of(boreholes: "Boreholes") -> pd.DataFrame:
 def _down(collar: Floats, pieces: Floats, units: list[str]) -> list[Json]:
     places, below = [collar], [""]
     for piece, unit in zip(pieces, units, strict=True):
-        if np.abs(piece - np.linspace(piece[0], piece[-1], len(piece))).max() < _STRAIGHT:
-            piece = piece[[0, -1]]
         if np.abs(piece[0] - places[-1]).max() < 1e-3:
             del places[-1], below[-1]
         places, below = [*places, *piece], [*below, *[unit] * (len(piece) - 1), ""]
+    path = np.array(places)
+    ends = [0, *(at for at in range(1, len(below)) if below[at] != below[at - 1])]
+    kept = [at for run in pairwise(ends) for at in _bends(path, *run)] + ends[-1:]
     return [
-        {"unit": unit, "easting": x, "northing": y, MARK: collar[2] - z}
-        for (x, y, z), unit in zip(places, below, strict=True)
+        {"unit": below[at], "easting": x, "northing": y, MARK: collar[2] - z}
+        for at, (x, y, z) in zip(kept, path[kept], strict=True)
     ]
+
+
+def _bends(path: Floats, first: int, last: int) -> list[int]:
+    """The points from `first`, and before `last`, that the path's shape needs."""
+    steps, chord = path[first:last] - path[first], path[last] - path[first]
+    off = np.linalg.norm(np.cross(steps, chord), axis=1) / max(np.linalg.norm(chord), _STRAIGHT)
+    if off.max() < _STRAIGHT:
+        return [first]
+    farthest = first + int(off.argmax())
+    return _bends(path, first, farthest) + _bends(path, farthest, last)
 
 
 def _amiss(sound: pd.DataFrame, given: int) -> str:

@@ -31,8 +31,17 @@ def _refractors(source: Any, info: ValidationInfo) -> list[Json] | None:
     return refractor_rows(source, info.data.get("velocity"))
 
 
+def _logs(source: Any, info: ValidationInfo) -> list[Json] | None:
+    return log_rows(source, info.data.get("borehole_crs"))
+
+
 class OverlaySettings(Settings):
-    boreholes: Annotated[list[Json] | None, BeforeValidator(log_rows)] = setting(
+    """A setting that says how another is read comes before it."""
+
+    borehole_crs: Annotated[str | None, BeforeValidator(lambda code: code and str(code))] = setting(
+        None, "Boreholes' system", "That of their x and y, if their files name none: EPSG:27700."
+    )
+    boreholes: Annotated[list[Json] | None, BeforeValidator(_logs)] = setting(
         None, "Boreholes", "Their files or folder, or a run that read them."
     )
     corridor: float | None = setting(

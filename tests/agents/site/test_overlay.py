@@ -1,0 +1,177 @@
+"""Boreholes and refractors on a section, and as its constraints."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pick_lines
+import pytest
+from matplotlib.figure import Figure
+from numpy.testing import assert_allclose
+from pyproj import Geod, Transformer
+
+import geonb
+from geonb.agents.questioning.subject import inquiry_of
+from geonb.agents.site.given import log_rows
+from geonb.boreholes.palette import unit_colours
+from geonb.earth.course import Course
+from geonb.earth.interface_logs import logged_contacts
+from geonb.earth.line import locate_line
+from geonb.examples import mt_profile, site_truth
+from geonb.examples import site as example_site
+from geonb.files.tables import write_csv
+
+pytestmark = pytest.mark.usefixtures("blank_figures")
+ROCK = {"Soil": 2.0, "Rock": 5.0}
+HOLES = {"A": (3, 0, ROCK), "B": (11, -1.5, ROCK), "Far": (7, 30, ROCK), "Past": (40, 0, ROCK)}
+QUIET = {"exclude_steps": ["report"]}
+
+
+def logs_of(result, name):
+    return [mark for mark in result["model"].marks if mark.label == name]
+
+
+def test_holes_of_another_system_stand_at_their_places_and_far_ones_are_named(site, ert):
+    logs = site.logs(HOLES)
+    logs["x"], logs["y"] = Transformer.from_crs(site.crs, 32633, always_xy=True).transform(
+        logs["x"], logs["y"]
+    )
+    shown = ert.overlay(boreholes=geonb.read(logs, crs=32633))
+    table = shown["holes"].set_index("hole")
+    assert_allclose(table[["distance", "offset"]], [each[:2] for each in HOLES.values()], atol=0.03)
+    assert table["drawn"].tolist() == [True, True, False, False]
+    assert "Far (30 m beside the line) and Past (25 m beyond its end)" in shown.warnings[0]
+    soil, rock = logs_of(shown, "B")
+    assert_allclose(rock.points, [[11, 2], [11, 5]], atol=0.01)
+    assert (soil.unit, soil.colour) == ("Soil", unit_colours(ROCK)["Soil"])
+
+    ax = geonb.open_run(shown.run_dir)["model"].plot(Figure((10, 5)).add_subplot())
+    assert "B\n1.5 m NW" in [text.get_text() for text in ax.texts]
+    assert {"Soil", "Rock"} <= {text.get_text() for text in ax.get_legend().get_texts()}
+    assert ert.run_dir.name in shown["report"].html and "None" not in shown["report"].html
+    assert inquiry_of(shown).smoothing == inquiry_of(ert).smoothing
+
+
+def test_a_leaning_hole_is_desurveyed_and_may_hang_from_its_own_level(site, ert):
+    lean = pd.DataFrame({"hole": ["A"], "depth": 0, "azimuth": 60, "dip": -30})
+    holes = site.holes({"A": (3, 0, ROCK)}, survey=lean)
+    holes = replace(holes, collars=holes.collars.assign(z=102.0))
+    hung = ert.overlay(boreholes=holes, **QUIET)
+    foot = [3 + 5 * np.cos(np.radians(30)), 2.5]
+    assert_allclose(logs_of(hung, "A")[1].points[-1], foot, atol=0.01)
+    assert "lie up to 2 m above or below" in hung.warnings[0]
+    level = hung.overlay(boreholes=holes, hang_from="level", **QUIET)
+    assert [mark.points[-1, 1] for mark in level["model"].marks] == pytest.approx([-1, 0.5])
+
+
+def test_a_curved_hole_follows_its_arc(site):
+    turn = pd.DataFrame({"hole": "A", "depth": [0, 50 * np.pi], "azimuth": 90, "dip": [-90, 0]})
+    rows = pd.DataFrame(log_rows(site.holes({"A": (0, 0, {"Rock": 50 * np.pi})}, survey=turn)))
+    assert len(rows) > 5
+    assert_allclose(np.hypot(500_100 - rows["easting"], rows["below_collar"]), 100, atol=0.01)
+
+
+def test_no_coordinate_system_is_guessed(site, ert):
+    unnamed = ert.overlay(boreholes=site.logs(HOLES))
+    assert not unnamed and "name no coordinate system" in unnamed.error
+    named = ert.overlay(boreholes=site.logs(HOLES), borehole_crs=32632, **QUIET)
+    assert named["holes"]["distance"][0] == pytest.approx(3, abs=0.01)
+    assert "Far, is 30 m from it" in ert.overlay(boreholes=site.holes({"Far": HOLES["Far"]})).error
+    unmapped = site.survey(mapped=False)
+    assert "no place on the earth" in site.invert(unmapped, interfaces=site.holes(HOLES)).error
+    local = site.logs({"A": HOLES["A"]}).assign(x=4.0, y=1.0)
+    waiting = site.invert(unmapped, interfaces=geonb.read(local))
+    assert "share one grid, since neither names" in str(waiting.to_record()["pending"]["facts"])
+
+
+def test_the_rows_of_logs_come_back_from_the_table_that_a_form_writes(site):
+    rows = log_rows(site.holes(HOLES | {"=1+1": (5, 0, {"-": 1, "Rock": 2})}))
+    write_csv(pd.DataFrame(rows), Path("rows.csv"))
+    assert log_rows("rows.csv") == log_rows(rows) == rows
+
+
+def test_a_logged_contact_brings_the_section_closer_to_the_truth(site, ert):
+    waiting = site.invert(interfaces=site.holes(HOLES), contacts="top of rock")
+    told = dict(waiting.to_record()["pending"]["facts"])["Interfaces"]
+    assert "Top of Rock: 2 m deep" in told and "from A and B, up to 1.5 m beside" in told
+    along, down = np.meshgrid(np.arange(3.1, 12), np.arange(0.1, 3.5, 0.2))
+    errors = [
+        np.abs(np.log10(each["model"].sample(along, down) / np.where(down < 2, 50, 800))).mean()
+        for each in (ert, waiting.pending.approve())
+    ]
+    assert errors[1] < errors[0] / 2
+
+
+def test_a_lens_ends_half_way_to_a_hole_that_lacks_it_but_not_to_one_that_stops_short(site, ert):
+    lens = {"Soil": 1.0, "Clay": 1.5, "Rock": 4.0}
+    holes = {"A": (1, 0, ROCK), "B": (5, 0, lens), "Short": (7, 0, {"Soil": 1.2})}
+    rows = log_rows(site.holes(holes | {"C": (9, 0, lens | {"Clay": 2.5}), "D": (15, 0, ROCK)}))
+    course = ert["problem"].profile.course()
+    points, told = logged_contacts(rows, ["Base of clay"], course)
+    found = pd.DataFrame(points)[["distance", "depth"]]
+    assert_allclose(found, [[3, 1.5], [5, 1.5], [9, 2.5], [12, 2.5]], atol=0.01)
+    assert "absent in A and D" in told
+    with pytest.raises(geonb.GeonbError, match=r'no contact was chosen.*"top of Rock"'):
+        logged_contacts(rows, [], course)
+    with pytest.raises(geonb.GeonbError, match="logs the contact 'Chalk'"):
+        logged_contacts(rows, ["Chalk"], course)
+
+
+def test_a_refractor_is_carried_from_a_line_that_runs_the_other_way(site, ert):
+    ends = [*site.at(30, 1), *site.at(-16, 1)]
+    picks = geonb.read(pick_lines.line().export("picks.sgt"), ends=ends, crs=site.crs)
+    seismic = geonb.invert(picks, approve=True, max_attempts=1, exclude_steps=["qc", "report"])
+    shown = ert.overlay(refraction=seismic, **QUIET)
+    (mark,) = shown["model"].marks
+    along, depth = mark.points[(mark.points[:, 0] > 0) & (mark.points[:, 0] < 15)].T
+    own = seismic["model"].interface(float(mark.label.split()[0]))
+    assert_allclose(depth, np.interp(30 - along, own["distance"], own["depth"]), atol=0.01)
+    assert "No velocity was chosen" in shown.warnings[0]
+
+    write_csv(seismic["model"].interface(1200), Path("interface.csv"))
+    from_file = ert.overlay(refraction="interface.csv", **QUIET)["model"].marks[0]
+    chosen = ert.overlay(refraction=seismic.run_dir, velocity=1200, **QUIET)["model"].marks[0]
+    assert from_file.label == "1200 m/s" and np.array_equal(from_file.points, chosen.points)
+    with pytest.raises(geonb.GeonbError, match="no interface at 9000 m/s"):
+        ert.overlay(refraction=seismic, velocity=9000)
+    facts = dict(site.invert(interfaces=seismic).to_record()["pending"]["facts"])
+    assert "by map position, from up to 1 m beside" in facts["Interfaces"]
+    assert seismic.overlay(boreholes=site.holes(HOLES), **QUIET)["holes"]["distance"][0] == (
+        pytest.approx(27, abs=0.03)
+    )
+
+
+def test_a_hole_beside_an_mt_line_is_projected_along_strike():
+    """Strike is 30° from north, so 100 m north of an eastward line belongs 58 m farther west."""
+    geod = Geod(ellps="WGS84")
+    longitude, latitude, _ = map(np.array, geod.fwd([0] * 3, [0] * 3, [90] * 3, [0, 500, 1000]))
+    course = Course.of_profile(locate_line(latitude, longitude), latitude, longitude, 30.0)
+    east, north, _ = geod.fwd(longitude[1], latitude[1], 0, 100)
+    assert_allclose(course.by_map(np.array([north]), np.array([east])), [[442.3], [-100]], atol=0.1)
+
+
+def test_mt_may_jump_at_an_interface_and_its_problem_is_rebuilt_with_it():
+    line = mt_profile(stations=4, faults=False)
+    quick = {"period_range": (0.01, 1), "cell_size": 2000, "max_iterations": 3, "smoothing": 30}
+    waiting = geonb.invert(line, interfaces=300, exclude_steps=["qc", "report"], **quick)
+    assert dict(waiting.to_record()["pending"]["facts"])["Interfaces"] == "1: 300 m deep"
+    result = waiting.pending.approve()
+    model, posed = result["model"], result["problem"]
+    steps = np.abs(np.diff(np.log(model.resistivity[:, model.core]), axis=0)).mean(axis=1)
+    assert model.depths[1 + steps.argmax()] == 300 and len(model.interfaces) == 1
+    roughness = posed.restored()[0].roughness @ posed.parameters
+    assert np.sum(roughness**2) == pytest.approx(result["roughness"])
+
+
+@pytest.mark.slow
+def test_the_example_site_is_sharper_with_its_boreholes():
+    folder, errors = example_site(), []
+    along, down = np.meshgrid(np.arange(10.1, 85), np.arange(0.1, 12, 0.4))
+    truth = site_truth(along, down)["resistivity"].to_numpy()
+    for known in ({}, {"interfaces": folder / "boreholes", "contacts": "Limestone"}):
+        result = geonb.invert(folder / "ert", approve=True, **known, **QUIET)
+        assert result.status == "success"
+        errors.append(np.std(np.log10(result["model"].sample(along, down).ravel() / truth)))
+    assert errors[1] < 0.8 * errors[0]
+    assert geonb.read(folder / "refraction").crs == "EPSG:27700"
