@@ -22,8 +22,8 @@ class QuestionAgent(DeclaredAgent):
 
     def fingerprints(self, source: Any) -> dict[str, str]:
         # A run is known by what was approved, since its last digits differ between machines.
-        known = ReportAgent().fingerprints(source)
-        if (result := opened(source)).plan or "model" not in result:
+        known = ReportAgent().fingerprints(result := opened(source))
+        if result.plan or "model" not in result:
             return known
         frame = getattr(result["model"], "to_frame", lambda: None)()
         sums = [] if frame is None else [f"{x:.4g}" for x in frame.sum(numeric_only=True)]
