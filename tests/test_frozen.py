@@ -248,6 +248,13 @@ def test_a_session_opens_with_its_run_and_its_script_is_still_approved():
     assert again["printed"] == "42\n"
 
 
+def test_equivalent_models_open_and_still_answer():
+    values = load_value(FROZEN / "v1/equivalents/values.json")
+    asked = {"below": 150, "distance": 3, "depth": 1}
+    assert values["ensemble"].probability(**asked) == values["probability"]
+    assert len(values["figures"]) == 4 and all(each.draw().axes for each in values["figures"])
+
+
 def test_a_folders_run_opens_and_its_approval_gives_the_same_numbers(monkeypatch):
     shutil.copytree(FROZEN / "v1/folder", ".", dirs_exist_ok=True)
     geonb.AGENT_CONFIG.workspace = "workspace"

@@ -155,6 +155,13 @@ CASES = {
     "ert_inversion-feature_test": lambda: run(
         "feature_test", run("ert_inversion", LINE, **QUICK), polygon=[(3, 0), (6, 0), (5, 1)]
     ),
+    "ert_inversion-equivalent_models": lambda: run(
+        "equivalent_models", run("ert_inversion", LINE, **QUICK), realisations=10, below=150,
+        distance=4, depth=(0, 1),
+    ),
+    "ert_inversion-ert_inversion-compare": lambda: run(
+        "compare", [run("ert_inversion", LINE, **QUICK), run("ert_inversion", LINE, max_attempts=1)]
+    ),
     "seismic_qc": lambda: run("seismic_qc", SHOTS),
     "refraction": lambda: run("refraction", pick_lines.line(), max_iterations=1, max_attempts=1),
     "borehole_qc": lambda: run("borehole_qc", logs_in_memory(), terrain=pd.read_csv(GROUND)),
