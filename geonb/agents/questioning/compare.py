@@ -13,6 +13,7 @@ from geonb.agents.questioning.compared_runs import COMPARE, Side, differing_sett
 from geonb.agents.questioning.compared_sections import compared_sections
 from geonb.agents.questioning.subject import QuestionAgent
 from geonb.display.words import count, listing, number
+from geonb.earth.grid_section import GridSection
 from geonb.errors import GeonbError
 from geonb.workflow.declaration import Numbers, Settings, setting
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
@@ -91,7 +92,8 @@ def _runs(sides: tuple[Side, Side]) -> pd.DataFrame:
     for letter, side in zip("AB", sides, strict=True):
         model = side.result["model"]
         reach = np.asarray(getattr(model, "depth_of_investigation", np.nan), float)
-        reach = reach[np.isfinite(reach) & getattr(model, "core", True)]
+        reach = reach[model.core] if isinstance(model, GridSection) else reach
+        reach = reach[np.isfinite(reach)]
         weight = side.get("smoothing")
         rows.append(
             {"run": letter, "of": side.name, "status": side.result.status}

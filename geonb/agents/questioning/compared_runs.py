@@ -99,7 +99,8 @@ def _side(run: AgentResult, member: float, letter: str) -> Side:
             f"{letter} holds {count(len(parts), 'result')}, and none with the number {member:g}",
             "Count from 1, and give 0 for a run itself",
         )
-    part = parts[int(member) - 1] if member else run
+    is_alone = len(parts) == 1 and "model" not in run  # as in a folder with one survey
+    part = parts[max(int(member), 1) - 1] if member or is_alone else run
     if not part:
         raise GeonbError(f"{letter} has failed. {part.summary}", "Mend that first")
     if parts and "model" not in part:
