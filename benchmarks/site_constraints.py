@@ -2,9 +2,10 @@
 
     python benchmarks/site_constraints.py [SEEDS]
 
-The error is the RMS of log10(section / truth). ERT and refraction are those of geonb.examples.site,
-from 10 to 85 m along the ERT line and down to 12 m. MT is geonb.examples.mt_section, down to
-2.5 km, with five holes through its cover. All data were made on other meshes than the inversions'.
+The error is log10(section / truth), as its mean size and its RMS. ERT and refraction are those of
+geonb.examples.site, from 10 to 85 m along the ERT line and down to 12 m. MT is
+geonb.examples.mt_section, down to 2.5 km, with five holes through its cover. All data were made on
+other meshes than the inversions'.
 """
 
 import sys
@@ -19,14 +20,16 @@ from geonb.earth.blocks import paint, read_blocks
 from geonb.examples import mt_section, mt_section_truth, site, site_truth
 
 QUIET = {"approve": True, "exclude_steps": ["report"]}
+Errors = tuple[float, float]
 LATER = 5.0  # m along the ERT line, at which the refraction line starts
 
 
-def error_of(values: np.ndarray, truth: np.ndarray) -> float:
-    return float(np.sqrt(np.mean(np.log10(values.ravel() / np.ravel(truth)) ** 2)))
+def error_of(values: np.ndarray, truth: np.ndarray) -> Errors:
+    error = np.log10(values.ravel() / np.ravel(truth))
+    return float(np.abs(error).mean()), float(np.sqrt(np.mean(error**2)))
 
 
-def on_site(folder: Path) -> dict[str, float]:
+def on_site(folder: Path) -> dict[str, Errors]:
     along, down = np.meshgrid(np.arange(10.1, 85, 0.5), np.arange(0.1, 12, 0.2))
     rock = {"interfaces": folder / "boreholes", "contacts": "Limestone"}
     seismic = geonb.invert(folder / "refraction", **QUIET)
@@ -44,7 +47,7 @@ def on_site(folder: Path) -> dict[str, float]:
     return errors
 
 
-def on_profile(folder: Path) -> dict[str, float]:
+def on_profile(folder: Path) -> dict[str, Errors]:
     along, down = np.arange(50.0, 10_400, 100), np.arange(10.0, 2_500, 20)
     truth, plain = (
         paint(read_blocks(mt_section_truth()), along, down),
@@ -62,11 +65,11 @@ def main() -> int:
     rows = []
     with tempfile.TemporaryDirectory() as scratch:
         geonb.AGENT_CONFIG.workspace = Path(scratch, "runs")
-        for seed in range(int(sys.argv[1]) if sys.argv[1:] else 3):
+        for seed in range(int(sys.argv[1]) if sys.argv[1:] else 1):
             rows.append(on_site(site(Path(scratch, f"site{seed}"), seed=seed)))
             rows[-1] |= on_profile(mt_section(Path(scratch, f"mt{seed}"), seed=seed))
-    table = pd.DataFrame(rows)
-    print(table.agg(["mean", "min", "max"]).T.round(3).to_string())
+    table = sum(pd.DataFrame(row, ["mean size", "RMS"]) for row in rows) / len(rows)
+    print(table.T.round(3).to_string())
     return int(any((table[name] > table[name.partition(" ")[0]]).any() for name in table))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from geonb.display.text import printable
 from geonb.display.words import length, listing
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
@@ -77,9 +78,9 @@ def _pairs(label: Any, given: Any) -> list[list[float]]:
 
 
 def _parse(text: str, path: Path, kind: str | None) -> list[Json]:
-    level = "depth" if find_table(text, path, lambda names: "depth" in names) else "elevation"
-    by_height = find_table(text, path, lambda names: level in names)
-    rows = parse_table(text, path, [level if by_height else "depth"], _COLUMNS)[1]
+    found = (name for name in ("depth", "elevation") if find_table(text, path, {name}.issubset))
+    level = next(found, "depth")
+    rows = parse_table(text, path, [level], [name for name in _COLUMNS if name != level])[1]
     if len(rows) > MOST_POINTS:
         raise FormatError(path, None, f"it has {len(rows):,} points", f"Give up to {MOST_POINTS:,}")
     points = [_point(row, kind) for row in rows]
@@ -98,8 +99,10 @@ def _point(row: Row, usual: str | None) -> Json:
         raise row.error("the point has no distance", "Give that, or its latitude and longitude")
     if not given.keys() & {"depth", "elevation"}:
         raise row.error("the point has no depth", "Give that, or its elevation")
-    label = " ".join((row.text("label") or row.text("name")).split()) or f"{LETTERS[kind]}1"
-    return {"kind": kind, "label": label} | given
+    label = printable(" ".join((row.text("label") or row.text("name")).split()))
+    if not label and row.cells.keys() & {"label", "name"}:
+        raise row.error("the point has no label", "Give each point the label of its line")
+    return {"kind": kind, "label": label or f"{LETTERS[kind]}1"} | given
 
 
 def marks_of(rows: list[Json], section: GridSection) -> tuple[list[Mark], list[str]]:

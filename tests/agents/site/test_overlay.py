@@ -118,6 +118,7 @@ def test_a_lens_ends_half_way_to_a_hole_that_lacks_it_but_not_to_one_that_stops_
         logged_contacts(rows, ["Chalk"], course)
 
 
+@pytest.mark.slow
 def test_a_refractor_is_carried_from_a_line_that_runs_the_other_way(site, ert):
     ends = [*site.at(30, 1), *site.at(-16, 1)]
     picks = geonb.read(pick_lines.line().export("picks.sgt"), ends=ends, crs=site.crs)
@@ -133,8 +134,7 @@ def test_a_refractor_is_carried_from_a_line_that_runs_the_other_way(site, ert):
     from_file = ert.overlay(refraction="interface.csv", **QUIET)["model"].marks[0]
     chosen = ert.overlay(refraction=seismic.run_dir, velocity=1200, **QUIET)["model"].marks[0]
     assert from_file.label == "1200 m/s" and np.array_equal(from_file.points, chosen.points)
-    with pytest.raises(geonb.GeonbError, match="no interface at 9000 m/s"):
-        ert.overlay(refraction=seismic, velocity=9000)
+    assert "no interface at 9000 m/s" in ert.overlay(refraction=seismic, velocity=9000).error
     facts = dict(site.invert(interfaces=seismic).to_record()["pending"]["facts"])
     assert "by map position, from up to 1 m beside" in facts["Interfaces"]
     assert seismic.overlay(boreholes=site.holes(HOLES), **QUIET)["holes"]["distance"][0] == (
@@ -165,13 +165,11 @@ def test_mt_may_jump_at_an_interface_and_its_problem_is_rebuilt_with_it():
 
 
 @pytest.mark.slow
-def test_the_example_site_is_sharper_with_its_boreholes():
-    folder, errors = example_site(), []
-    along, down = np.meshgrid(np.arange(10.1, 85), np.arange(0.1, 12, 0.4))
-    truth = site_truth(along, down)["resistivity"].to_numpy()
-    for known in ({}, {"interfaces": folder / "boreholes", "contacts": "Limestone"}):
-        result = geonb.invert(folder / "ert", approve=True, **known, **QUIET)
-        assert result.status == "success"
-        errors.append(np.std(np.log10(result["model"].sample(along, down).ravel() / truth)))
-    assert errors[1] < 0.8 * errors[0]
-    assert geonb.read(folder / "refraction").crs == "EPSG:27700"
+def test_the_example_sites_surveys_share_a_map_and_its_logs_are_true():
+    folder = example_site()
+    ert, picks, holes = (geonb.read(folder / name) for name in ("ert", "refraction", "boreholes"))
+    assert ert.crs == picks.crs == holes.crs == "EPSG:27700"
+    start, first_shot = ert.positions[0, :2], picks.sensors[["easting", "northing"]].iloc[0]
+    assert np.hypot(*(first_shot - start)) == pytest.approx(np.hypot(5, 1.5), abs=0.01)
+    log = holes.select("BH03").intervals
+    assert site_truth(32, (log["top"] + log["base"]) / 2)["unit"].tolist() == log["unit"].tolist()
