@@ -135,7 +135,7 @@ def take_explorer(lab: Any) -> None:
     axes = explorer.locator(".nsewdrag").first
     axes.wait_for()
     box = axes.bounding_box()
-    axes.click(position={"x": 0.4 * box["width"], "y": 0.27 * box["height"]})
+    axes.click(position={"x": 0.39 * box["width"], "y": 0.2 * box["height"]})
     explorer.get_by_text("Strongest").wait_for()
     page.wait_for_timeout(1500)
     save(Image.open(io.BytesIO(explorer.screenshot())).convert("RGB"), "explorer")

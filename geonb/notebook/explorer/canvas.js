@@ -34,19 +34,24 @@ function scaleNote(plot) {
 
 function legendOf(entries, ink) {
   const isNote = ({ look }) => look === 'words';
-  return entries.toSorted((a, b) => isNote(a) - isNote(b)).map(({ name, colour, look }) => {
-    if (isNote({ look })) return make('span', { className: 'geonb-note' }, name);
-    const sample = make('i', { className: `geonb-${look}` });
-    sample.style.color = colour === 'ink' ? ink : colour;
-    return make('span', {}, sample, name);
-  });
+  return entries
+    .toSorted((a, b) => isNote(a) - isNote(b))
+    .map(({ name, colour, look }) => {
+      if (isNote({ look })) return make('span', { className: 'geonb-note' }, name);
+      const sample = make('i', { className: `geonb-${look}` });
+      sample.style.color = colour === 'ink' ? ink : colour;
+      return make('span', {}, sample, name);
+    });
 }
 
 function present(Plotly, model, el) {
   const plot = make('div');
   const frame = make('div', { className: 'geonb-frame', role: 'img', tabIndex: -1 }, plot);
   frame.dataset.lmSuppressShortcuts = 'true';
-  const [legend, scale] = [make('div', { className: 'geonb-legend' }), make('span', { className: 'geonb-note' })];
+  const [legend, scale] = [
+    make('div', { className: 'geonb-legend' }),
+    make('span', { className: 'geonb-note' }),
+  ];
   el.replaceChildren(frame, legend);
   let [pointer, image, width, inked, due] = [null, {}, 0, '', false];
 

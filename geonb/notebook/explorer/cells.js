@@ -24,7 +24,9 @@ function cellImage({ edges, levels, ground, sign, colours }, paper, downwards) {
     for (let column = 0; column < edges.length - 1; column++, at += 4) {
       const strength = colours.getUint8(at + 3) / 255;
       if (strength) {
-        const mixed = paper.map((p, n) => Math.round(p + (colours.getUint8(at + n) - p) * strength));
+        const mixed = paper.map((p, n) =>
+          Math.round(p + (colours.getUint8(at + n) - p) * strength),
+        );
         const top = [corner(row, column), corner(row, column + 1)];
         const base = [corner(row + 1, column + 1), corner(row + 1, column)];
         const fill = `rgb(${mixed})`;

@@ -60,13 +60,13 @@ def influence_words(table: pd.DataFrame, explorer: SectionExplorer) -> str:
     shares = np.cumsum(table["influence"].abs().to_numpy())
     half = int(np.searchsorted(shares, shares[-1] / 2)) + 1
     plural = "data" if posed.datum == "datum" else f"{posed.datum}s"
-    section = explorer.inquiry.section
+    section, (unit, factor) = explorer.inquiry.section, shown_unit(quantity.unit)
     is_unseen = depth > np.interp(distance, section.distance, section.depth_of_investigation)
     return render(
         "constraining",
         place=restated(f"{distance:.7g} m along the line, {depth:.7g} m deep"),
         facts=[
-            restated(f"{number(cell[section.shown])} {quantity.unit}"),
+            f"{number(cell[section.shown] * factor)} {unit}",
             f"resolution {number(100 * cell['resolution'], 2)}%",
             f"spread ×/÷ {number(10 ** cell['spread'])}",
         ],

@@ -115,4 +115,4 @@ def reading(
 
 def packed_colours(rgba: Floats, strength: Floats) -> bytes:
     """`strength` is how much of its colour a cell keeps. One with none is not drawn."""
-    return np.round(255 * np.dstack([rgba[..., :3], strength])).astype(np.uint8).tobytes()
+    return np.asarray(np.round(255 * np.dstack([rgba[..., :3], strength])), np.uint8).tobytes()

@@ -73,7 +73,14 @@ class Pointer {
   region() {
     const [[x0, y0], [x1, y1]] = [this.pressed[0], this.pressed.at(-1)];
     if (this.tool === 'lasso') return this.pressed;
-    return this.tool === 'box' ? [[x0, y0], [x1, y0], [x1, y1], [x0, y1]] : [];
+    return this.tool === 'box'
+      ? [
+          [x0, y0],
+          [x1, y0],
+          [x1, y1],
+          [x0, y1],
+        ]
+      : [];
   }
 
   release(event) {

@@ -211,7 +211,7 @@ class SectionExplorer(Explorer):
         return write
 
     def _picture_code(self) -> Callable[[], str]:
-        look = {"cmap": self.cmap, "limits": self.chosen_limits} | self._framing
+        look: Json = {"cmap": self.cmap, "limits": self.chosen_limits} | self._framing
         if self.previewed is None:
             return self._call('["model"].plot', **look)
         look["limits"] = tuple(float(f"{end:.3g}") for end in self.limits)

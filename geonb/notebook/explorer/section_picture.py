@@ -136,7 +136,7 @@ def _draw_notes(picture: Picture, section: GridSection, axes: Axes) -> None:
     for note in filter(None, [restated(section.note), section.line.note, fading]):
         picture.key(note, INK, "words")
     for end, x in zip(section.line.ends, (0, 1), strict=True):
-        corner = {"xanchor": ("left", "right")[x], "yanchor": "bottom", "xshift": 5 - 10 * x}
+        corner: Json = {"xanchor": ("left", "right")[x], "yanchor": "bottom", "xshift": 5 - 10 * x}
         if end:
             picture.label(end, x, 0, xref="paper", yref="paper", yshift=5, **corner)
 
@@ -212,7 +212,7 @@ def _label_foot(picture: Picture, text: str, points: Floats, colour: str, axes: 
     distance, depth = points[np.nanargmax(points[:, 1])]
     height, ends = axes.view.height(distance, depth), sorted([axes.view.bottom, axes.view.top])
     is_cut = not ends[0] < height < ends[1]
-    x, y = distance * axes.factor, float(np.clip(height, *ends)) * axes.factor
+    x, y = distance * axes.factor, float(np.clip(height, ends[0], ends[1])) * axes.factor
     side = {"yanchor": "bottom", "yshift": 3} if is_cut else {"yanchor": "top", "yshift": -3}
     picture.label(text, x, y, colour, **side)
 

@@ -7,7 +7,7 @@ from matplotlib.colors import Normalize, to_rgba_array
 from geonb.boreholes.plots.model_parts import FAULT, dot_size
 from geonb.boreholes.strata import THINNEST, within
 from geonb.boreholes.views.faults import fault_outcrops
-from geonb.boreholes.views.plan import outcrop
+from geonb.boreholes.views.plan import mapped_places, outcrop
 from geonb.display.card import render
 from geonb.display.lengths import shown_unit
 from geonb.display.project_style import project_style, styled_units
@@ -34,6 +34,9 @@ def map_of(explorer: SiteExplorer) -> tuple[Json, Json]:
         picture.line(_at(np.vstack([boundary, boundary[:1]])), THEME_INK, 1, rim=0)
         picture.key("Site boundary", INK, "solid")
     _mark_holes(picture, model.evidence.collars)
+    if len(mapped := mapped_places(model.evidence)):
+        picture.dots(_at(mapped), INK, 5)
+        picture.key("Mapped contact", INK, "disc")
     if explorer.place:
         picture.dots(_at(np.array([explorer.place])), INK, 13, "x")
     west, east, south, north = model.frame.extent[:4]
@@ -61,7 +64,7 @@ def _paint_geology(picture: Picture, explorer: SiteExplorer) -> Json:
     for index in np.unique(units[units >= 0]):
         picture.key(model.units[index], colours[index], "patch")
     told = reading("Unit", units, names=model.units)
-    return _cells(explorer, x, y, to_rgba_array(colours)[units], 1.0 * (units >= 0), told)
+    return _cells(explorer, x, y, to_rgba_array(colours)[units], (units >= 0).astype(float), told)
 
 
 def _paint_depth(picture: Picture, explorer: SiteExplorer) -> Json:
@@ -141,7 +144,7 @@ def log_figure(log: pd.DataFrame, explorer: SiteExplorer) -> Json:
         picture.key("Bars: 90% interval of each base", INK, "words")
     across = axis("", (0, 1.5), showticklabels=False, ticks="", fixedrange=True)
     down = axis(f"Depth ({unit})", (bottom, 0), fixedrange=True)
-    return picture.figure(across, down, 420, {"l": 52, "r": 8, "b": 8})
+    return picture.figure(across, down, 420, {"l": 64, "r": 8, "b": 8})
 
 
 def log_words(log: pd.DataFrame, explorer: SiteExplorer) -> str:
