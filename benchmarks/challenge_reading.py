@@ -10,14 +10,10 @@ which `of` lists the variables that it names.
 finds regressions, and does not measure new requests.
 """
 
-import argparse
-import json
-from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from request_reading import VERDICTS, agree
+from request_reading import agree, main
 
 from geonb.agents.questions.challenges import Talk, read_challenge
 
@@ -57,20 +53,5 @@ def verdict(example: dict[str, Any]) -> str:
     return "wholly right" if is_right else "wrong detail"
 
 
-def score(path: Path, *, misses: bool) -> None:
-    counts: Counter[str] = Counter()
-    for example in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
-        counts[found := verdict(example)] += 1
-        if misses and found != "wholly right":
-            print(f"{found}: {example['request']}\n    {reading_of(example)}")
-    shares = (f"{name} {counts[name]} ({counts[name] / counts.total():.1%})" for name in VERDICTS)
-    print(f"{path.name}, {counts.total()} requests: {', '.join(shares)}")
-
-
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description="Score the reading of questions to a section.")
-    parser.add_argument("files", nargs="+", type=Path)
-    parser.add_argument("--misses", action="store_true", help="show each request that is misread")
-    options = parser.parse_args()
-    for file in options.files:
-        score(file, misses=options.misses)
+    main(lambda example: (verdict(example), reading_of(example)))

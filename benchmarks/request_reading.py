@@ -17,6 +17,7 @@ import argparse
 import json
 import math
 from collections import Counter
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,7 @@ from geonb.agents import ContextInputAgent
 ALWAYS = ("data_path", "output_dir", "period_range", "exclude_steps")
 IF_GIVEN = ("settings", "chain")
 VERDICTS = ("wholly right", "wrong workflow", "asked back", "wrong detail")
+Judge = Callable[[dict[str, Any]], tuple[str, Any]]
 
 
 def agree(wanted: Any, read: Any) -> bool:
@@ -46,23 +48,33 @@ def verdict(example: dict[str, Any], config: dict[str, Any]) -> str:
     return "wholly right" if is_right else "wrong detail"
 
 
-def score(path: Path, *, misses: bool) -> None:
+def judged(example: dict[str, Any]) -> tuple[str, Any]:
+    """The verdict, and what was read."""
+    result = ContextInputAgent().execute({"request": example["request"]})
+    read = {key: value for key, value in result["config"].items() if value}
+    return verdict(example, result["config"]), read or result.summary
+
+
+def score(path: Path, judge: Judge, *, misses: bool) -> None:
     lines = path.read_text(encoding="utf-8").splitlines()
     counts: Counter[str] = Counter()
     for example in map(json.loads, filter(str.strip, lines)):
-        result = ContextInputAgent().execute({"request": example["request"]})
-        counts[found := verdict(example, result["config"])] += 1
+        found, read = judge(example)
+        counts[found] += 1
         if misses and found != "wholly right":
-            read = {key: value for key, value in result["config"].items() if value}
-            print(f"{found}: {example['request']}\n    {read or result.summary}")
+            print(f"{found}: {example['request']}\n    {read}")
     shares = (f"{name} {counts[name]} ({counts[name] / counts.total():.1%})" for name in VERDICTS)
     print(f"{path.name}, {counts.total()} requests: {', '.join(shares)}")
 
 
-if __name__ == "__main__":
+def main(judge: Judge) -> None:
     parser = argparse.ArgumentParser(description="Score the offline reading of requests.")
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--misses", action="store_true", help="show each request that is misread")
     options = parser.parse_args()
     for file in options.files:
-        score(file, misses=options.misses)
+        score(file, judge, misses=options.misses)
+
+
+if __name__ == "__main__":
+    main(judged)

@@ -54,7 +54,11 @@ def answer(
         if reading and not reading.workflow:
             return question_back(reading.question)
         reading = reading or job_or_question(request, read, subject, has_data=source is not None)
-        if (reading.workflow or reading.topics) and not call.dry_run:
+        # The same words may mean another section further down the notebook.
+        is_implied = reading.workflow in CHALLENGES and not (
+            parent or (reading.data_path or "") in request
+        )
+        if (reading.workflow or reading.topics) and not (call.dry_run or is_implied):
             store_reading(key, request, parent and parent.digest, reading)
     if reading.workflow in CHALLENGES:
         call = replace(call, request=request.strip(), request_key=key)

@@ -40,8 +40,8 @@ class ContextInputAgent(DeclaredAgent):
         read = partial(reading_of, previous=None, variables={})
         challenge = read_challenge(request, Talk()) if isinstance(request, str) else None
         if challenge and challenge.workflow:
-            said = f"Read as: {workflows()[challenge.workflow].title} of an earlier result."
-            return AgentResult("success", said, {"config": config_of(challenge)})
+            told = f"Read as: {workflows()[challenge.workflow].title} of an earlier result."
+            return AgentResult("success", told, {"config": config_of(challenge)})
         reading = challenge or job_or_question(request, read, None, has_data=False)
         if not reading.workflow:
             no_job = "That is a question, and not a job. Which job do you want?"

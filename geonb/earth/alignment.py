@@ -1,6 +1,7 @@
 """Two sections of one line in one frame, and their ratio."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -42,7 +43,7 @@ def as_grid(model: AnySection) -> GridSection:
     )
 
 
-def _held(name: str, values: Floats) -> dict[str, object]:
+def _held(name: str, values: Floats) -> dict[str, Any]:
     return {"resistivity": values} if name == "resistivity" else {"fields": {name: values}}
 
 
@@ -144,7 +145,7 @@ def in_one_frame(
         ground=second.ground[way],
         depth_of_investigation=second.depth_of_investigation[way],
         coverage=None if second.coverage is None else second.coverage[:, way],
-        **_held(second.shown, second.values[:, way]),  # type: ignore[arg-type]
+        **_held(second.shown, second.values[:, way]),
     )
     host = first if first.ground.any() else second
     one, other = (

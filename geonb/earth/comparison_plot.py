@@ -95,8 +95,8 @@ def _one_frame(models: list["GridSection"], window: Window | None) -> list[View]
     bottom = ground.min() - depth if whole.hilly else depth
     fills = _TALLEST / _WIDTH * (span[1] - span[0]) / abs(top - bottom)
     rounded = (each for each in (20, 10, 5, 3, 2, 1, 0.5, 0.25) if each <= 1.25 * fills)
-    shared = {"span": span, "hilly": whole.hilly, "top": top, "bottom": bottom, "depth": depth}
-    shared["exaggeration"] = whole.exaggeration or next(rounded, 0.1)
+    shared: dict[str, Any] = {"span": span, "top": top, "bottom": bottom, "depth": depth}
+    shared |= {"hilly": whole.hilly, "exaggeration": whole.exaggeration or next(rounded, 0.1)}
     own = (view_of(model, style.exaggeration, depth, span) for model in models)
     return [replace(view, **shared) for view in own]
 

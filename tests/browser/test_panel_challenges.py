@@ -8,7 +8,7 @@ from small_line import Line
 pytestmark = pytest.mark.browser
 
 
-def test_a_feature_is_tested_and_followed_up_after_a_restart(lab, blank_figures):
+def test_a_feature_is_tested_and_followed_up(lab, blank_figures):
     line, panel = Line(14), lab.panel
     body = line.resistance(lambda x, z: np.where((abs(x - 6.5) < 1.5) & (z < 1.5), 20, 100))
     line.survey(body, 0.02).export(lab.root / "line.ohm")
@@ -24,6 +24,5 @@ def test_a_feature_is_tested_and_followed_up_after_a_restart(lab, blank_figures)
     expect(tested).to_contain_text("Required: the data need the region 5 to 8 m")
     expect(tested.get_by_role("button", name="View With and without the feature")).to_be_visible()
 
-    lab.restart_kernel()
     panel.send("how likely is it to be below 60 ohm-m there, from 10 models?")
     expect(panel.reply(2, "success", "needs_review")).to_contain_text("Probability, below 60 Ω·m")

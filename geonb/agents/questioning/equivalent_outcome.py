@@ -135,7 +135,7 @@ def _add_depths(
         result["depth_range"] = {name: float(row[name]) for name in (*LEVELS, "found")}
         _tell_of_column(result, row, f"At {place_text(left, None)}, {event}", named)
     else:
-        within = shares_of(section, asked.distance, 0).any(axis=0)[section.core]
+        within = shares_of(section, asked.distance, 0)[0, section.core] > 0
         where = "the line" if asked.distance is None else place_text(asked.distance, None)
         _tell_of_line(result, table[within], event, named, where.removesuffix(" along"))
     result.figures["depths"] = ResultFigure(

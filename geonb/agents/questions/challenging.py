@@ -97,7 +97,8 @@ def _of_one(reading: Reading, scene: Scene, call: Call) -> tuple[Any, Json, Call
     section = inversion.get("model")
     if not (isinstance(section, GridSection) and "problem" in inversion):
         return inversion, {}, call  # the run itself says why this cannot be questioned
-    stated, section = dict(reading.settings), section.showing(section.quantity)
+    stated: Json = dict(reading.settings)
+    section = section.showing(section.quantity)
     stations, quantity, claim = (stated.pop(n, None) for n in ("stations", "quantity", "claim"))
     unit, is_ensemble = QUANTITIES[section.shown].unit, reading.workflow == EQUIVALENT
     if quantity not in (None, section.shown):

@@ -170,10 +170,10 @@ def _length(words: Sentence, match: Match) -> _Length:
         a, b = a - b, a + b
     length = _Length((_rounded(min(a, b)), _rounded(max(a, b))), "".join(units[-1:]), None)
     words.take(match.span)
-    for axis, said in _SIZES.items():
+    for way, said in _SIZES.items():
         if size := words.after(stop, said):
             words.take(size)
-            return replace(length, axis=axis, is_size=True)
+            return replace(length, axis=way, is_size=True)
     axis = _axis(words, start, stop)
     if a == b and axis != "distance":
         if words.before(start, f"(?:{_TOP})(?: (?:the|a depth of|{_ABOUT}))?"):

@@ -87,7 +87,9 @@ class Scene:
                 n for n, r in solved.items() if plan and r.plan and r.plan.inputs == plan.inputs
             ]
             return same[-1] if same else None
-        if (latest := with_model(self.named(LATEST))) is not None:
+        if (latest := with_model(last := self.named(LATEST))) is not None:
+            if (run := run_behind(last)).plan and run.plan.workflow in CHALLENGES:
+                return LATEST  # which "and at 700 to 800 m?" follows up
             return next((n for n, r in solved.items() if r.run_dir == latest.run_dir), LATEST)
         return next(iter(solved)) if len(solved) == 1 else None
 

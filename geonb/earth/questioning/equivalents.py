@@ -208,6 +208,5 @@ def equivalents_of(
             logs += [posed.sign * inquiry.cells(draw.parameters)] * (drawn[-1] <= limit)
             progress(len(drawn))
     members = np.array(logs, np.float32).reshape(-1, *posed.mesh.shape)
-    return Equivalents(
-        inquiry.section.bare(), members, np.array(drawn), limit, weight * scale, seed
-    )
+    section, damping = inquiry.section.bare(), damping_of(weight)
+    return Equivalents(section, members, np.array(drawn), limit, weight * scale, seed, damping)

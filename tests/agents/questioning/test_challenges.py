@@ -49,6 +49,7 @@ def test_a_conversation_keeps_to_its_section(runs):
     assert reply.summary == geonb.ask("which electrodes fit worst?", after=runs.ert).summary
     moved = read("and at 11 to 14 m?", reply).plan
     assert (moved.source, moved.settings) == ([runs.ert.run_dir], BOX | {"distance": [11, 14]})
+    assert read("and at 11 to 14 m?", geonb_result=test).plan.settings == moved.settings
     assert read("could it be 100 ohm-m?", test).plan.settings == BOX | {"value": 100}
     likely = read("how likely is it to be below 50 ohm-m there?", test).plan
     assert (likely.workflow, likely.settings) == ("equivalent_models", BOX | {"below": 50})

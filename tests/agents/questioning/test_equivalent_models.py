@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import geonb
+from geonb.agents.mt.inversion2d import ProfileInversionAgent
 from geonb.agents.questioning.equivalent import EquivalentModelsAgent
 from geonb.earth.questioning.equivalent_draws import Draw, Sampler
 from geonb.ert.forward.simulation import Simulation
@@ -77,7 +78,6 @@ def test_a_bad_question_is_refused_before_anything_is_drawn(runs, monkeypatch):
 def test_members_of_a_very_rough_mt_section_fit_and_say_that_they_are_damped():
     line = mt_profile("line", stations=4, faults=False)
     settings = {"period_range": (0.03, 1), "cell_size": 1000, "static_shift": "solve"}
-    section = geonb.invert(line, dim=2, approve=True, exclude_steps=["report"], **settings)
-    result = asked(section)
+    result = asked(ProfileInversionAgent().execute({"sites": geonb.read(line)} | settings))
     assert len(result["ensemble"]) >= 7 and result["ensemble"].chi2.max() < 1.3
     assert result.status == "needs_review" and "The true spread is wider" in str(result.warnings)
