@@ -17,7 +17,8 @@ CLAIMS = {
 LAYER = "layers?|layering|horizon|beds?|basement|bedrock|cap|cover|aquifer|crust|overburden|sheet"
 BODY = (
     "body|bodies|blobs?|anomaly|anomalies|patch|spot|lens|block|pocket|void|cavity|dyke|dike|plume"
-    "|channel|boulder|fault|pipe|bump|blip|bullseye|intrusion|trough|box|(?:the|this|that) (?:low|high)"
+    "|channel|boulder|fault|pipe|bump|blip|bullseye|intrusion|trough|box"
+    "|(?:the|this|that) (?:low|high)"
 )
 FEATURE = "|".join(
     [
