@@ -40,7 +40,7 @@ class HoleRanking:
     x: Floats  # (nx,) the middles of the map's cells
     y: Floats
     gain: Floats  # (ny, nx), of one hole there; NaN outside the site's boundary
-    ranking: pd.DataFrame  # rank, hole, x, y, gain, total, alone, depth, nearest_hole, spacing
+    ranking: pd.DataFrame  # rank, hole, x, y, depth, nearest_hole, spacing, gain, total, alone
     deviation: float  # m, the root of the bases' mean variance
     subject: str  # which bases count
     extent: tuple[float, ...]  # west, east, south, north
@@ -117,10 +117,7 @@ def rank_holes(
     gain = np.full(inside.size, np.nan)
     gain[inside] = alone[: len(nodes)]
     table = _table(model, places[chosen], bases[chosen, :, max(counted)])
-    for place, (name, values) in enumerate(
-        {"gain": gains, "total": np.cumsum(gains), "alone": alone[chosen]}.items(), 4
-    ):
-        table.insert(place, name, values)
+    table = table.assign(gain=gains, total=np.cumsum(gains), alone=alone[chosen])
     if len(offered):
         table["candidate"] = np.array(chosen) - len(nodes) + 1
     return HoleRanking(

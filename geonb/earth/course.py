@@ -62,7 +62,7 @@ class Course:
 
     def by_grid(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
         """Likewise, of places on the survey's own grid."""
-        return self._projected(y + 1j * x, self.grid @ [1j, 1], self.distance)
+        return self._projected(y + 1j * x, self.grid[:, 1] + 1j * self.grid[:, 0], self.distance)
 
     def _projected(
         self, points: NDArray[np.complex128], own: NDArray[np.complex128], distance: Floats

@@ -39,8 +39,8 @@ class Job:
     shifted: list[str]  # the stations whose static shifts are solved for
     removed_shifts: pd.DataFrame | None  # those that an earlier step has taken out of `sites`
     start: Start
-    interfaces: list[Json] | None  # at the line's distances
-    placement: str  # how another survey's were put there
+    interfaces: list[Json] | None = None  # at the line's distances
+    placement: str = ""  # how another survey's were put there
 
     @property
     def levelled(self) -> bool:

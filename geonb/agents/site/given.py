@@ -91,7 +91,7 @@ def refractor_rows(source: Any, velocities: tuple[float, ...] | None = None) -> 
             cause = "That table has no interface at this velocity"
             raise GeonbError(cause, "Leave velocity out, or give the refraction result")
         return rows
-    is_run, origin = isinstance(source, AgentResult), {}
+    is_run, origin = isinstance(source, AgentResult), dict[str, str]()
     if not velocities and is_run and len(source.get("interface", ())):
         return read_interfaces(source["interface"])
     if not velocities:
@@ -172,7 +172,7 @@ def _points_of(boreholes: "Boreholes") -> pd.DataFrame:
     table = pd.DataFrame(
         rows, columns=["hole", "unit", "easting", "northing", MARK, "level", "note"]
     )
-    return table.round(3).assign(crs=[boreholes.crs, *[None] * (len(table) - 1)])
+    return table.round(3).assign(crs=[boreholes.crs or "", *[""] * (len(table) - 1)])
 
 
 def _down(collar: Floats, pieces: Floats, units: list[str]) -> list[Json]:

@@ -38,7 +38,7 @@ def section_of(result: AgentResult) -> GridSection:
 def origin_of(result: AgentResult) -> dict[str, Any]:
     """The run that made the model, however many others have marked it since."""
     folder = result.run_dir or (result.member_of and result.member_of[0])
-    run = ", ".join(filter(None, [folder and folder.name, result.get("label")]))
+    run = ", ".join(filter(None, [folder.name if folder else None, result.get("label")]))
     own = {"run": run, "summary": result.summary, "in_doubt": result.status == "needs_review"}
     return dict(result.get("origin") or own)
 

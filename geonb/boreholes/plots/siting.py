@@ -52,8 +52,8 @@ def _mark_holes(ax: Axes, ranked: "HoleRanking") -> list[Artist]:
     suggested = ax.plot(best["x"], best["y"], "o", ms=13, mfc="white", mec=INK, clip_on=False)
     drilled[0].set_label("Hole")
     suggested[0].set_label("Suggested, in turn")
-    for rank, *place in best[["rank", "x", "y"]].itertuples(index=False):
-        ax.text(*place, str(rank), ha="center", va="center_baseline", size=7.5, weight="bold")
+    for rank, x, y in best[["rank", "x", "y"]].itertuples(index=False):
+        ax.text(x, y, str(rank), ha="center", va="center_baseline", size=7.5, weight="bold")
     return [*drilled[: len(ranked.collars)], *suggested]
 
 
