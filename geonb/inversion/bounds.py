@@ -30,6 +30,11 @@ class Bounds:
             return None
         return cls(np.log(ends[0]) if ends[0] else -np.inf, np.log(ends[1]) if ends[1] else np.inf)
 
+    def of_first(self, count: int, size: int) -> "Bounds":
+        """For `size` parameters, of which only the first `count` are bounded."""
+        held = np.arange(size) < count
+        return Bounds(np.where(held, self.low, -np.inf), np.where(held, self.high, np.inf))
+
     def bounded(self, free: Floats) -> Floats:
         below, above = _SHARPNESS * (self.low - free), _SHARPNESS * (free - self.high)
         bent = free + (np.logaddexp(0, below) - np.logaddexp(0, above)) / _SHARPNESS

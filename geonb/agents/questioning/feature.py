@@ -29,7 +29,8 @@ class FeatureTestAgent(QuestionAgent):
         subject = self.subject(inputs)
         section, value = section_of(subject), settings.value
         place = place_of(section, settings.region(section), settings.surroundings)
-        question = Question(place, settings, subject.plan.label if subject.plan else "")
+        label = subject.plan.label if subject.plan else subject.get("label", "")
+        question = Question(place, settings, label)
         if not place.cover.any():
             return beneath_the_mesh(question)
         if not (place.around or value):

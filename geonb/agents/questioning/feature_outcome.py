@@ -126,11 +126,11 @@ def outcome(question: Question, inquiry: Inquiry, found: Judgement, again: Solut
         _contrast(found),
         KeyNumber(f"Misfit, {name}", f"{was} → {is_now}", f"{at_once} before refitting"),
     ]
-    result = AgentResult(
-        "success", summary, data, [*_notes(question, found)], key_numbers=key_numbers
-    )
+    notes = _on_the_region(question) + _on_the_verdict(question, found)
+    result = AgentResult("success", summary, data, notes, key_numbers=key_numbers)
     if after < _BETTER * before:
-        result.warnings.append(Notice("The forced model fits better because it is rougher"))
+        why = "has sharp edges" if question.settings.value else "is rougher"
+        result.warnings.append(Notice(f"The forced model fits better because it {why}"))
     result.figures = _figures(question, inquiry, model, fit)
     return result
 
@@ -152,7 +152,7 @@ def _verdict(question: Question, found: Judgement) -> str:
 
 
 def _unseen(question: Question) -> str:
-    mostly = "mostly " * (question.place.seen > 1 - _NEARLY_ALL)
+    mostly = "mostly " * (question.place.seen > 0)
     return (
         f"The data cannot say: {question.words} lies {mostly}below what they can see. The depth "
         f"of investigation there is {question.reach}."
@@ -172,25 +172,31 @@ def _objectors(fit: pd.DataFrame) -> str:
     return f" The data that object most are those of {'; '.join(names)}." * bool(names)
 
 
-def _notes(question: Question, found: Judgement) -> list[Notice]:
-    place, value, notes = question.place, question.settings.value, []
-    section, (left, right) = place.section, place.region.distance
-    if found.verdict != "unseen" and found.seen < _NEARLY_ALL:
-        told = f"{percent(1 - found.seen)} of the region lies below what the data can see"
+def _on_the_region(question: Question) -> list[Notice]:
+    place, asked, notes = question.place, question.settings, []
+    (start, end), (left, right) = place.section.span, place.region.distance
+    if 0 < place.seen < _NEARLY_ALL:
+        told = f"{percent(1 - place.seen)} of the region lies below what the data can see"
         notes.append(Notice(told, f"Test the part above {question.reach} on its own"))
-    inside = place.region.cover(section, bottomless=True).sum() / place.region.area
+    inside = place.region.cover(place.section, bottomless=True).sum() / place.region.area
     if inside < _NEARLY_ALL:
-        where = "above the ground" if place.region.depth[0] < 0 else "beyond the end of the line"
-        notes.append(Notice(f"{percent(1 - inside)} of the region lies {where}, and is left out"))
+        where = ["above the ground"] * (place.region.depth[0] < 0)
+        where += ["beyond the end of the line"] * (left < start or right > end)
+        told = f"{percent(1 - inside)} of the region lies {' or '.join(where)}, and is left out"
+        notes += [Notice(told)] * bool(where)
     if place.is_small:
-        notes.append(Notice("The region is smaller than a cell, so a whole cell was tested"))
-    if (
-        place.is_layer
-        and not question.settings.value
-        and right - left < np.ptp(section.span)
-        and question.settings.surroundings == "auto"
-    ):
+        notes.append(Notice("The region fills no cell, so whole cells were tested"))
+    is_shorter = start < left or right < end
+    if place.is_layer and is_shorter and asked.surroundings == "auto" and not asked.value:
         notes.append(Notice("There is no room beside the region, so it was tested as a layer"))
+    return notes
+
+
+def _on_the_verdict(question: Question, found: Judgement) -> list[Notice]:
+    value, notes = question.settings.value, []
+    if found.verdict == "required" and not value and question.place.is_one_sided:
+        told = "It could be compared on one side only, so a step or a gradient would pass too"
+        notes.append(Notice(told))
     if found.verdict == "required" and np.abs(np.log(found.contrasts["ratio"])).min() < _SLIGHT:
         told = "The contrast is slight, though firm"
         notes.append(Notice(told, "Errors that many data share could make one as large"))

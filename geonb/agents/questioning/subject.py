@@ -1,6 +1,7 @@
 """The result that a question is about."""
 
 from concurrent.futures import Executor
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -46,7 +47,14 @@ def section_of(result: AgentResult) -> GridSection:
         raise _refusal(result)
     if not np.isfinite(posed.smoothing):
         raise GeonbError("That section is a network's, and was not refined", "Refine it first")
-    return section.showing(posed.quantity)
+    if section.shown == posed.quantity:
+        return section
+    title = f"{posed.quantity.capitalize()} behind “{section.title}”"  # such as water content
+    return replace(section.showing(posed.quantity), title=title)
+
+
+def named(result: AgentResult) -> str:
+    return f"the result of “{result.title}”" if result.title else "that result"
 
 
 def _refusal(result: AgentResult) -> GeonbError:
@@ -58,7 +66,7 @@ def _refusal(result: AgentResult) -> GeonbError:
             f"That result holds {len(parts)} sections", 'Choose one, as in result["results"][0]'
         )
     return GeonbError(
-        f"This needs a 2D section from geonb's own solver, and the result of "
-        f"“{result.title or 'that step'}” holds none that can be solved again",
+        f"This needs a 2D section from geonb's own solver, and {named(result)} holds none that "
+        "can be solved again",
         "Invert MT data with dim 2, an electrical line, or picks, and ask of that result",
     )

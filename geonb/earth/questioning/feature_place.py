@@ -52,7 +52,8 @@ class Place:
     @property
     def above(self) -> Floats:
         """The share of each cell that the same shape, just above it, would fill."""
-        return self.region.moved(down=-self.region.extent[1]).cover(self.section) / self._areas
+        part = self.region.below(self.section.span)
+        return part.moved(down=-part.extent[1]).cover(self.section) / self._areas
 
     @property
     def held(self) -> NDArray[np.bool_]:
@@ -63,6 +64,13 @@ class Place:
     def is_small(self) -> bool:
         """Whether it fills less than half of every cell."""
         return bool(self.filling.max() < 0.5)
+
+    @property
+    def is_one_sided(self) -> bool:
+        """Whether all its neighbours lie the same way from it."""
+        middles = np.array([each.outline.mean(axis=0) for each in self.around.values()])
+        own = self.region.below(self.section.span).outline.mean(axis=0)
+        return bool(np.ptp(np.sign(middles - own)[:, int(self.is_layer)]) == 0)
 
     def filled(self, cells: Floats) -> Floats:
         """What the neighbours suggest for each cell, by row or, for a layer, by column.
@@ -93,10 +101,11 @@ def place_of(section: GridSection, region: Region, surroundings: Surroundings = 
     _check(section, region)
     if not region.cover(section).any():
         return Place(section, region, {}, False)
-    around = {} if surroundings == "above_and_below" else _beside(section, region)
+    part = region.below(section.span)  # how far it was drawn into the air must not matter
+    around = {} if surroundings == "above_and_below" else _beside(section, part)
     if around or surroundings == "beside":
         return Place(section, region, around, False)
-    return Place(section, region, _above_and_below(section, region), True)
+    return Place(section, region, _above_and_below(section, part), True)
 
 
 def _beside(section: GridSection, region: Region) -> dict[str, Region]:

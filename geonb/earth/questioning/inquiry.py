@@ -65,7 +65,11 @@ class Inquiry:
     @cached_property
     def path(self) -> SmoothingPath:
         with one_blas_thread():
-            return SmoothingPath(self.linear, self.weight, self.worse**2)
+            if not self.posed.bounds:
+                return SmoothingPath(self.linear, self.weight, self.worse**2)
+            problem, model = self._as_searched(self.problem)
+            linear = Linearised(problem, model, problem.residual(model))
+            return SmoothingPath(linear, self.weight, self.worse**2)
 
     def follow_path(self) -> None:
         """Prepare accurate previews, once. It takes about as long as an inversion.
@@ -74,7 +78,7 @@ class Inquiry:
         """
         with self._following, one_blas_thread():
             if not self.path.followed:
-                self.path.follow(self.posed.restored()[0], self.posed.parameters, self.smoothing)
+                self.path.follow(*self._as_searched(self.posed.restored()[0]), self.smoothing)
 
     def preview(self, smoothing: float, wait: bool = True) -> GridSection:
         """The section that this smoothing would give, by the linearised problem.
@@ -90,9 +94,9 @@ class Inquiry:
         if wait:
             self.follow_path()
         model, chi2 = self.path.at(float(np.log10(smoothing / self.smoothing)))
-        return self.section_of(
-            model, f"Preview at smoothing {smoothing:.3g}, linearised", chi2**0.5
-        )
+        model = bounds.bounded(model) if (bounds := self.posed.bounds) else model
+        title = f"Preview at smoothing {smoothing:.3g}, linearised"
+        return self.section_of(model, title, chi2**0.5)
 
     def constraining(self, distance: float, depth: float) -> pd.DataFrame:
         """The data, with those first that move the cell at this place most.
@@ -127,6 +131,11 @@ class Inquiry:
             {name: values} if name == "resistivity" else {"fields": {name: values}}
         )
         return replace(self.section.bare(), title=title, rms=rms, **held)
+
+    def _as_searched(self, problem: Problem) -> tuple[Problem, Floats]:
+        """With the model, in the solver's own parameters, which differ if there are bounds."""
+        bounds, model = self.posed.bounds, self.posed.parameters
+        return (bounds.wrap(problem), bounds.free(model)) if bounds else (problem, model)
 
     @cached_property
     def _appraisal(self) -> Appraisal:

@@ -55,8 +55,7 @@ class Posed(ABC):
         if (ends := Bounds.logarithmic(self.controls.bounds)) is None:
             return None
         low, high = np.sort(self.sign * np.array([ends.low, ends.high]))
-        is_cell = np.arange(self.parameters.size) < self.mesh.size
-        return Bounds(np.where(is_cell, low, -np.inf), np.where(is_cell, high, np.inf))
+        return Bounds(low, high).of_first(self.mesh.size, self.parameters.size)
 
     def replay_numbers(self) -> None:
         """The result's model and fit stand for it."""

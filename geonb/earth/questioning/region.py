@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 from matplotlib.path import Path as Outline
+from matplotlib.transforms import Bbox
 
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
@@ -49,6 +50,15 @@ class Region:
 
     def moved(self, along: float = 0.0, down: float = 0.0) -> "Region":
         return Region(self.outline + np.array([along, down]))
+
+    def below(self, span: tuple[float, float]) -> "Region":
+        """The part of it that is in the ground, between these distances."""
+        (left, right), (top, base) = self.distance, self.depth
+        if span[0] <= left and right <= span[1] and top >= 0:
+            return self
+        ring = Outline(np.vstack([self.outline, self.outline[:1]]), closed=True)
+        part = ring.clip_to_bbox(Bbox.from_extents(span[0], 0, span[1], base + 1))
+        return Region(np.asarray(part.vertices)[:-1])
 
     def cover(self, section: GridSection, bottomless: bool = False) -> Floats:
         """(rows, columns): how many m² of each cell it covers, between the ends of the line.

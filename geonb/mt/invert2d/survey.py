@@ -104,13 +104,14 @@ def invert_profile(
             cells[np.isnan(cells)] = start_resistivity or usual_resistivity(profile)
         start, problem = _parameters(fit, cells), fit.problem(smoothing_ratio, interfaces)
         if refine:
+            ends = Bounds.logarithmic(bounds)
             solution = solve(
                 problem,
                 start,
                 target_rms=target_rms,
                 max_iterations=max_iterations,
                 weight=smoothing,
-                bounds=_cell_bounds(bounds, fit),
+                bounds=ends and ends.of_first(mesh.size, start.size),
                 patience=BRISK,
                 progress=progress,
             )
@@ -178,13 +179,6 @@ def _table(fit: Fit, model: Floats) -> pd.DataFrame:
     table = fit.profile.data.drop(columns="floored")
     table.insert(5, "predicted", fit.predict(model))
     return table
-
-
-def _cell_bounds(ends: tuple[float | None, float | None] | None, fit: Fit) -> Bounds | None:
-    if (bounds := Bounds.logarithmic(ends)) is None:
-        return None
-    is_cell = np.arange(fit.mesh.size + len(fit.shifts)) < fit.mesh.size
-    return Bounds(np.where(is_cell, bounds.low, -np.inf), np.where(is_cell, bounds.high, np.inf))
 
 
 def _stations(fit: Fit, table: pd.DataFrame, model: Floats, target_rms: float) -> pd.DataFrame:

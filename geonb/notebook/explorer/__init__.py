@@ -3,6 +3,7 @@
 from inspect import signature
 from typing import Any
 
+from geonb.agents.questioning.subject import named
 from geonb.agents.report import opened
 from geonb.boreholes.model import GeologicalModel
 from geonb.errors import GeonbError, SettingsError, suggest
@@ -24,7 +25,7 @@ def explore(result: AgentResult, **options: Any) -> Explorer:
     if views and not is_geological and "problem" not in result:
         raise GeonbError(
             "The explorer is for a geological model, or for a 2D section that geonb's own solver "
-            f"can take up again. The result of “{result.title or 'that step'}” holds neither",
+            f"can take up again, and {named(result)} holds neither",
             f"See this model with {' or '.join(views)}",
         )
     kind = SiteExplorer if is_geological else SectionExplorer

@@ -8,11 +8,12 @@ from geonb.errors import GeonbError
 from geonb.files.documents import Json
 from geonb.notebook.explorer.code import name_of, written
 from geonb.workflow.progress import Observer
-from geonb.workflow.registry import Workflow
+from geonb.workflow.registry import Workflow, get_workflow
 from geonb.workflow.result import AgentResult
 
 _SURFACE = "the explorer"
 _BY_INVERT = ("invert_2d", "ert_inversion", "refraction")  # what `geonb.invert` chooses again
+_INVERSION_OF = {"water_content": "ert_inversion"}  # given a result, the first would not invert
 
 
 class Reinversion:
@@ -27,12 +28,13 @@ class Reinversion:
                 f"Invert its data alone, with smoothing={smoothing:g}",
             )
         self.source, self.plan = result, result.plan
-        self.settings = {"smoothing": smoothing} | _as_solved(result, result.plan.declared)
+        self.workflow = _INVERSION_OF.get(self.plan.workflow, self.plan.workflow)
+        self.settings = {"smoothing": smoothing} | _as_solved(result, get_workflow(self.workflow))
 
     @property
     def code(self) -> str:
         """It holds no approval: a replay finds the one that `run` records."""
-        named = () if self.plan.workflow in _BY_INVERT else (self.plan.workflow,)
+        named = () if self.workflow in _BY_INVERT else (self.workflow,)
         return written(
             "geonb.run" if named else "geonb.invert",
             *named,
@@ -44,7 +46,7 @@ class Reinversion:
     def run(self, observer: Observer | None) -> AgentResult:
         """Asking for it is the person's decision on the inversion, and on nothing else."""
         call = Call(exclude_steps=self.plan.exclude_steps, surface=_SURFACE, observer=observer)
-        result = submit(self.plan.workflow, self.source, self.settings, call)
+        result = submit(self.workflow, self.source, self.settings, call)
         if result.pending and result.pending.consequence == "inversion":
             result.pending.decide("approve", surface=_SURFACE)
         return result

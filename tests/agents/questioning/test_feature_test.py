@@ -1,6 +1,7 @@
 """`test_feature` on lines with a known body. benchmarks/feature_verdicts.py counts many more."""
 
 import json
+import random
 import runpy
 import shutil
 from pathlib import Path
@@ -13,24 +14,35 @@ from small_line import Line
 
 import geonb
 from geonb.agents.ert.inversion import ErtInversionAgent
+from geonb.agents.mt.inversion2d import ProfileInversionAgent
 from geonb.agents.questioning.feature import FeatureTestAgent
+from geonb.agents.questioning.feature_settings import FeatureSettings
 from geonb.agents.questioning.subject import inquiry_of
 from geonb.cli import main
+from geonb.earth.blocks import read_blocks
+from geonb.earth.questioning.feature import judge
+from geonb.earth.questioning.feature_place import place_of
 from geonb.earth.questioning.region import Region
+from geonb.mt.sites import Sites
+from geonb.mt.synthetic import invented_layout, section_soundings, with_noise
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
-BODY = {"distance": (8, 12), "depth": (0.5, 1.5)}
+BODY = {"distance": (6, 9), "depth": (0.5, 1.5)}
 BENCHMARKS = Path(__file__).parents[3] / "benchmarks"
 
 
 def with_body(x, z):
-    return np.where((x > 8) & (x < 12) & (z > 0.5) & (z < 1.5), 20, 100)
+    return np.where((x > 6) & (x < 9) & (z > 0.5) & (z < 1.5), 20, 100)
 
 
 @pytest.fixture(scope="module")
-def surveyed():
-    line = Line(21)
-    return lambda earth, noise=0.02: line.survey(line.resistance(earth), noise)
+def sensors():
+    return Line(16)
+
+
+@pytest.fixture(scope="module")
+def survey(sensors):
+    return sensors.survey(sensors.resistance(with_body), 0.02)
 
 
 def inverted(survey, **settings):
@@ -38,8 +50,19 @@ def inverted(survey, **settings):
 
 
 @pytest.fixture(scope="module")
-def section(surveyed):
-    return inverted(surveyed(with_body))
+def section(survey):
+    return inverted(survey)
+
+
+@pytest.fixture(scope="module")
+def inquiry(section):
+    return inquiry_of(section)
+
+
+def judged(inquiry, **given):
+    """The verdict alone, without the second inversion."""
+    region = FeatureSettings(**given).region(inquiry.section)
+    return judge(inquiry, place_of(inquiry.section, region))
 
 
 def asked(result, **region):
@@ -53,8 +76,8 @@ def test_a_body_is_required_and_the_readings_over_it_object(section):
     assert answer["required"] is True and "more conductive" in answer.summary
     assert answer["chi2_before"] == pytest.approx(section["chi2"])
     assert answer["chi2_forced"] > answer["chi2_after"] > 2 * answer["chi2_before"]
-    assert section["model"].sample(10, 1) < 35 and answer["forced_model"].sample(10, 1) > 75
-    assert answer["objections"]["distance"].head(10).between(7, 13).all()
+    assert section["model"].sample(7.6, 1) < 35 and answer["forced_model"].sample(7.6, 1) > 75
+    assert answer["objections"]["distance"].head(10).between(5, 10).all()
     assert (answer["contrasts"]["high"] < 0.5).all() and answer["seen"] == 1
     sections, objections = (figure.draw() for figure in answer.figures.values())
     assert len(sections.axes) == 3 and objections.axes[0].get_ylabel() == "Pseudo-depth (m)"
@@ -63,40 +86,57 @@ def test_a_body_is_required_and_the_readings_over_it_object(section):
 @pytest.mark.parametrize(
     "region",
     [
-        {"distance": (12, 16), "depth": (0.5, 1.5)},
-        {"distance": (8, 12), "depth": (1.5, 2.5)},
-        {"distance": (0, 4), "depth": (0.5, 1.5)},
+        {"distance": (9, 12), "depth": (0.5, 1.5)},
+        {"distance": (6, 9), "depth": (1.5, 2.5)},
+        {"distance": (0, 3), "depth": (0.5, 1.5)},
         {"polygon": [(2, 0.2), (5, 0.2), (4, 1.5)]},
         {"depth": (2, 3)},
     ],
 )
-def test_the_ground_around_a_body_is_not(section, region):
-    answer = asked(section, **region)
-    assert answer["required"] is False and answer["verdict"] == "not required"
+def test_the_ground_around_a_body_is_not(inquiry, region):
+    assert judged(inquiry, **region).verdict == "not required"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "inside"),
+    [
+        ({"depth": (-100, 0.5)}, {"depth": (0, 0.5)}),
+        ({"distance": (-50, 2), "depth": (-1, 1)}, {"distance": (-0.5, 2), "depth": (0, 1)}),
+        ({"polygon": [(3, -2), (12, -2), (7.5, 1)]}, {"polygon": [(6, 0), (9, 0), (7.5, 1)]}),
+    ],
+)
+def test_what_is_drawn_outside_the_ground_does_not_sway_the_verdict(inquiry, drawn, inside):
+    found, expected = (judged(inquiry, **each).contrasts for each in (drawn, inside))
+    pd.testing.assert_frame_equal(found, expected, rtol=0.02)
 
 
 def test_a_given_value_is_refused_only_if_it_is_wrong(section):
     wrong, right = (asked(section, **BODY, value=value) for value in (100, 20))
     assert wrong["required"] and not right["required"]
-    assert wrong["forced_model"].sample(10, 1) == pytest.approx(100)
+    assert wrong["forced_model"].sample(7.6, 1) == pytest.approx(100)
 
 
-def test_a_layer_is_required_and_a_step_is_not_a_layer(surveyed):
-    layer = inverted(surveyed(lambda x, z: np.where((z > 0.5) & (z < 1.5), 20, 100)))
-    assert asked(layer, depth=(0.5, 1.5))["required"]
-    assert not asked(layer, **BODY)["required"]
-    step = asked(inverted(surveyed(lambda x, z: np.where(x < 10, 20, 200))), **BODY)
-    assert not step["required"] and "as a step would be" in step.summary
+def test_a_layer_is_required_and_a_step_is_not_a_body(sensors):
+    def over(earth):
+        return inverted(sensors.survey(sensors.resistance(earth), 0.02))
+
+    layer = inquiry_of(over(lambda x, z: np.where((z > 0.5) & (z < 1.5), 20, 100)))
+    assert judged(layer, depth=(0.5, 1.5)).verdict == "required"
+    assert judged(layer, **BODY).verdict == "not required"
+    step = over(lambda x, z: np.where(x < 7.5, 20, 200))
+    across, at_the_end = asked(step, **BODY), asked(step, distance=(0, 7), depth=(0, 0.3))
+    assert across["required"] is False and "as a step would be" in across.summary
+    assert at_the_end["required"] and "on one side only" in str(at_the_end.warnings)
 
 
 @pytest.mark.parametrize(
     "settings",
     [{"regularisation": "blocky"}, {"smoothing": 0.1}, {"robust": True, "bounds": (15, 130)}],
 )
-def test_the_verdict_does_not_follow_the_inversions_settings(surveyed, settings):
-    result = inverted(surveyed(with_body), max_attempts=1, **settings)
-    assert asked(result, **BODY)["required"]
-    assert not asked(result, distance=(13, 17), depth=(0.5, 1.5))["required"]
+def test_the_verdict_does_not_follow_the_inversions_settings(survey, settings):
+    inquiry = inquiry_of(inverted(survey, max_attempts=1, **settings))
+    assert judged(inquiry, **BODY).verdict == "required"
+    assert judged(inquiry, distance=(10, 13), depth=(0.5, 1.5)).verdict == "not required"
 
 
 def test_what_the_data_cannot_see_is_said_to_be_unseen(section):
@@ -106,8 +146,10 @@ def test_what_the_data_cannot_see_is_said_to_be_unseen(section):
     below = asked(section, distance=(8, 12), depth=model.depths[-1] + np.array([1, 2]))
     for answer in (in_mesh, below):
         assert (answer["required"], answer["verdict"]) == (False, "unseen")
-        assert "below what they can see" in answer.summary
+        assert "lies below what they can see" in answer.summary
     assert in_mesh["chi2_after"] == pytest.approx(section["chi2"], 0.05)
+    endless = asked(section, distance=(2, 4), depth=(3, 1000))
+    assert "mostly below" in endless.summary and "Test the part above" in str(endless.warnings)
 
 
 @pytest.mark.parametrize(
@@ -136,17 +178,18 @@ def test_a_polygons_cover_is_its_area(section):
     assert triangle.cover(section["model"]).sum() == pytest.approx(exact, 0.01)
 
 
-def test_a_reopened_run_answers_without_its_files_from_python_and_the_command_line(surveyed):
+def test_a_reopened_run_answers_without_its_files_from_python_and_the_command_line(survey):
     Path("data").mkdir()
-    surveyed(with_body).export("data/line.ohm")
-    run = geonb.invert("data/line.ohm", relative_error=0.02, approve=True, exclude_steps="report")
+    survey.export("data/line.ohm")
+    quiet = {"approve": True, "exclude_steps": ["qc", "report"]}
+    run = geonb.invert("data/line.ohm", relative_error=0.02, **quiet)
     shutil.rmtree("data")
     answer = geonb.open_run(run.run_dir).test_feature(**BODY)
     assert answer["required"] and answer.pending is None
     assert "The data that object most" in answer["report"].html
     assert geonb.open_run(answer.run_dir)["evidence"] == answer["evidence"]
 
-    corners = pd.DataFrame({"Distance": [8, 12, 12, 8], "Depth": [0.5, 0.5, 1.5, 1.5]})
+    corners = pd.DataFrame({"Distance": [6, 9, 9, 6], "Depth": [0.5, 0.5, 1.5, 1.5]})
     corners.to_csv("body.csv", sep=";", decimal=",", index=False)
     words = ["run", "feature_test", str(run.run_dir), "--polygon", "body.csv", "--json"]
     record = json.loads(CliRunner().invoke(main, words).stdout)
@@ -160,33 +203,51 @@ def test_other_results_say_what_can_be_tested(line, section):
     assert '["results"][0]' in asked(both, **BODY).error_fix_hint
 
 
-def test_a_preview_is_the_inversion_at_that_smoothing(surveyed, section):
-    inquiry, seen = inquiry_of(section), section["model"].investigated
-    for factor in (0.1, 4):
-        smoothing = factor * section["smoothing"]
-        true = inverted(surveyed(with_body), smoothing=smoothing, max_attempts=1)["model"]
+@pytest.mark.parametrize(("bounds", "factors"), [(None, (0.1, 4)), ((25, None), (0.3,))])
+def test_a_preview_is_the_inversion_at_that_smoothing(survey, section, bounds, factors):
+    fixed = {"max_attempts": 1, "bounds": bounds}
+    first = inverted(survey, smoothing=6, **fixed) if bounds else section
+    inquiry, seen = inquiry_of(first), first["model"].investigated
+    for smoothing in first["smoothing"] * np.array(factors):
+        true = inverted(survey, smoothing=smoothing, **fixed)["model"]
         miss, change = (
             np.sqrt(np.mean(np.log10(each.values / true.values)[seen] ** 2))
-            for each in (inquiry.preview(smoothing), section["model"])
+            for each in (inquiry.preview(smoothing), first["model"])
         )
         assert miss < 0.015 < change
         assert inquiry.preview(smoothing).rms == pytest.approx(true.rms, 0.03)
 
 
-def test_the_datum_said_to_constrain_a_cell_moves_it_by_that_much(surveyed, section):
-    survey, first = surveyed(with_body), inquiry_of(section).constraining(10, 0.3).iloc[0]
+def test_the_datum_said_to_constrain_a_cell_moves_it_by_that_much(sensors, survey, inquiry):
+    first = inquiry.constraining(7.6, 0.3).iloc[0]
     raised = survey.readings["resistance"] * np.exp(0.02 * (survey.readings.index == first.name))
-    moved = Line(21).survey(raised.to_numpy())
-    fixed = {"smoothing": section["smoothing"], "max_attempts": 1}
-    before, after = (inverted(each, **fixed)["model"].sample(10, 0.3) for each in (survey, moved))
+    before, after = (
+        inverted(each, smoothing=inquiry.smoothing, max_attempts=1)["model"].sample(7.6, 0.3)
+        for each in (survey, sensors.survey(raised.to_numpy()))
+    )
     assert 100 * np.log(after / before) == pytest.approx(first["influence"], 0.2)
 
 
-@pytest.mark.parametrize("method", ["refraction", pytest.param("mt", marks=pytest.mark.slow)])
-def test_the_other_methods_find_their_body_and_not_its_neighbour(method):
-    cases = runpy.run_path(BENCHMARKS / "feature_cases.py")
-    case = cases["case_of"](method, 1)
+def test_refraction_finds_its_body_and_not_its_neighbour():
+    case = runpy.run_path(BENCHMARKS / "feature_cases.py")["case_of"]("refraction", 1)
     result = case.inverted()
-    body, beside = (asked(result, **box.region) for box in (case.body, case.body.moved(1)))
-    assert body["required"] and not beside["required"]
+    body = asked(result, **case.body.region)
+    assert body["required"] and "faster" in body.summary
     assert (body["contrasts"]["ratio"] > 1.3).all() and body["chi2_after"] > body["chi2_before"]
+    assert judged(inquiry_of(result), **case.body.moved(1).region).verdict == "not required"
+
+
+def test_mt_finds_its_body_along_a_line_that_is_oblique_to_strike():
+    layout = invented_layout(np.linspace(0, 2000, 9), np.logspace(-3, -0.5, 6), 90)
+    body = {"resistivity": 10, "left": 400, "right": 900, "top": 80, "base": 300}
+    clean = section_soundings(read_blocks([{"resistivity": 100}, body]), layout, 40)[0]
+    stream = random.Random(1)
+    sites = Sites(tuple(with_noise(site, 0.03, stream) for site in clean))
+    result = ProfileInversionAgent().execute({"sites": sites, "error_floor": 0.03, "strike": 40})
+    answer = asked(result, distance=(400, 900), depth=(80, 300))
+    assert answer["required"] and (answer["contrasts"]["ratio"] < 1 / 1.3).all()
+    assert answer["chi2_after"] > answer["chi2_before"]
+    assert answer["objections"]["distance"].head(3).between(400, 900).all()
+    assert result["model"].sample(650, 180) < 20 and answer["forced_model"].sample(650, 180) > 75
+    beside = judged(inquiry_of(result), distance=(900, 1400), depth=(80, 300))
+    assert beside.verdict == "not required"
