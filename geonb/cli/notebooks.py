@@ -3,6 +3,7 @@
 import contextlib
 import json
 from dataclasses import asdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,7 @@ from geonb.errors import GeonbError
 from geonb.files.paths import shown_path
 from geonb.lazy import defer_iri_parsers
 
-_TUTORIALS = ("mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes")
+_TUTORIALS = ("mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes", "site")
 
 
 @click.command()
@@ -26,23 +27,14 @@ def demo(folder: Path, tutorial: str) -> None:
     Running this approves the tutorial's inversion or model in advance, in FOLDER alone.
     """
     defer_iri_parsers()
-    from geonb import examples, invert, run
+    from geonb import examples
     from geonb.notebook.execution import execute, read_notebook, save_page
     from geonb.workflow.folders import workspace
 
     notebook = examples.tutorial(tutorial, folder).absolute()
     say(f"Running {folder / notebook.name} on a synthetic survey, approved in advance.", err=True)
     with contextlib.chdir(folder):
-        first_inversion = {
-            "mt_1d": lambda: invert(examples.mt_profile(), dim=1),
-            "mt_2d": lambda: invert(examples.mt_section(), dim=2),
-            "neural": lambda: run("ensemble", examples.mt_profile(stations=8)),
-            "ert": lambda: invert(min(examples.ert_series().glob("hillside_*.ohm"))),
-            "refraction": lambda: invert(examples.refraction_line(), interface_velocity=1200),
-            "boreholes": lambda: invert(examples.borehole_site()),
-        }
-        if pending := first_inversion[tutorial]().pending:
-            pending.record_approval({}, "geonb demo", in_advance=True)
+        _approve_tutorial(tutorial)
         report = workspace() / f"{tutorial}.html"
     ran, problem = execute(read_notebook(notebook), notebook, notebook.parent, {})
     if problem:
@@ -50,6 +42,32 @@ def demo(folder: Path, tutorial: str) -> None:
     save_page(ran, report, title="geonb tutorial", folder=notebook.parent)
     say(f"To check its numbers: geonb replay {folder / notebook.name}\nIts report:", err=True)
     say(str(report))
+
+
+def _approve_tutorial(name: str) -> None:
+    from geonb import AgentResult, examples, invert, run
+
+    def whole_site() -> list[AgentResult]:
+        folder = examples.site()
+        seismic = invert(folder / "refraction", interface_velocity=1400)
+        if seismic.pending:  # its interface is a setting of the next inversion
+            seismic.pending.record_approval({}, "geonb demo", in_advance=True)
+            seismic = invert(folder / "refraction", interface_velocity=1400)
+        line = folder / "ert"
+        return [invert(line), invert(line, interfaces=seismic), invert(folder / "boreholes")]
+
+    gated: dict[str, Callable[[], list[AgentResult]]] = {
+        "mt_1d": lambda: [invert(examples.mt_profile(), dim=1)],
+        "mt_2d": lambda: [invert(examples.mt_section(), dim=2)],
+        "neural": lambda: [run("ensemble", examples.mt_profile(stations=8))],
+        "ert": lambda: [invert(min(examples.ert_series().glob("hillside_*.ohm")))],
+        "refraction": lambda: [invert(examples.refraction_line(), interface_velocity=1200)],
+        "boreholes": lambda: [invert(examples.borehole_site())],
+        "site": whole_site,
+    }
+    for result in gated[name]():
+        if result.pending:
+            result.pending.record_approval({}, "geonb demo", in_advance=True)
 
 
 @click.command(context_settings={"ignore_unknown_options": True})

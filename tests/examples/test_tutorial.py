@@ -17,7 +17,7 @@ SHELF = Path(__file__).parents[2] / "notebooks"
 STALE = "The tutorial's outputs are out of date. Run: python docs/make_tutorial.py"
 
 
-@pytest.fixture(params=["mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes"])
+@pytest.fixture(params=["mt_1d", "mt_2d", "neural", "ert", "refraction", "boreholes", "site"])
 def name(request):
     return request.param
 
@@ -56,6 +56,7 @@ def cards(notebook):
         pytest.param(
             "boreholes", ["--tutorial", "boreholes"], "Cancelled by", 2, marks=pytest.mark.slow
         ),
+        pytest.param("site", ["--tutorial", "site"], "Required: the", 9, marks=pytest.mark.slow),
     ],
 )
 def test_the_demo_reports_the_numbers_that_are_stored(stored, name, options, verdict, count):
