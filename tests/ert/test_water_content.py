@@ -224,6 +224,10 @@ def test_field_files_stop_once_and_their_interval_holds_the_truth(blank_figures)
     again = geonb.run("water_content", str(result.run_dir), approve=True, **EXACT | SAND)
     assert again["model"].sample(30, 1) == pytest.approx(model.sample(30, 1) * np.sqrt(2))
 
+    explorer = result.explore()
+    assert explorer.section.title == "Resistivity behind “Water content of line”"
+    assert explorer.apply(300)["smoothing"] == 300 and explorer.code.count("geonb.invert(") == 1
+
 
 @pytest.mark.parametrize(
     "series",

@@ -56,8 +56,14 @@ def _inverted(tmp_path_factory):
         return folder, geonb.invert("hill.ohm", approve=True, **options).run_dir.name
 
 
+@pytest.fixture(scope="module")
+def result(_inverted):
+    return geonb.open_run(_inverted[0] / "geonb_runs/runs" / _inverted[1])
+
+
 @pytest.fixture
-def result(_inverted, working_folder):
+def copied(_inverted, working_folder):
+    """For a test that runs something, or opens the run again."""
     shutil.copytree(_inverted[0], working_folder, dirs_exist_ok=True)
     return geonb.open_run(f"geonb_runs/runs/{_inverted[1]}")
 
@@ -120,8 +126,8 @@ def test_cells_carry_the_models_values_in_the_chosen_colours_and_unit(result):
     assert explorer.panel.canvas.figure["layout"]["yaxis"]["title"]["text"] == "Elevation (ft)"
 
 
-def test_a_click_names_the_readings_over_the_cell_and_replays(result):
-    explorer = result.explore()
+def test_a_click_names_the_readings_over_the_cell_and_replays(copied):
+    explorer = copied.explore()
     gesture(explorer, "click", (3.2, hill(3.2) - 0.4))
     strongest = explorer.answer.iloc[0]
     assert abs(strongest["distance"] - 3.2) < 1.5
@@ -131,8 +137,8 @@ def test_a_click_names_the_readings_over_the_cell_and_replays(result):
 
 
 @pytest.mark.usefixtures("blank_figures")
-def test_a_drawn_region_is_tested_and_its_code_gives_the_same_run(result):
-    explorer = result.explore()
+def test_a_drawn_region_is_tested_and_its_code_gives_the_same_run(copied):
+    explorer = copied.explore()
     explorer.preview(2 * explorer.inquiry.smoothing, wait=False)
     gesture(explorer, "region", (6, 101.1), (9, 101.1), (9, 99.8), (6, 99.8))
     assert (explorer.answer["required"], explorer.previewed) == (True, None)
@@ -141,26 +147,26 @@ def test_a_drawn_region_is_tested_and_its_code_gives_the_same_run(result):
 
 
 @pytest.mark.usefixtures("blank_figures")
-def test_apply_inverts_the_same_problem_and_records_the_decision(result, monkeypatch):
+def test_apply_inverts_the_same_problem_and_records_the_decision(copied, monkeypatch):
     monkeypatch.setattr(Inquiry, "follow_path", lambda inquiry: None)  # it is slow
-    assert result["problem"].controls.max_iterations > result.plan.settings["max_iterations"]
-    explorer = result.interpret(holes={"P1": (4, 2)}).explore()
+    assert copied["problem"].controls.max_iterations > copied.plan.settings["max_iterations"]
+    explorer = copied.interpret(holes={"P1": (4, 2)}).explore()
     panel = explorer.panel
     panel.slider.value = 10
     preview = explorer.section
-    assert explorer.previewed == pytest.approx(10**0.5 * result["problem"].smoothing, rel=0.01)
+    assert explorer.previewed == pytest.approx(10**0.5 * copied["problem"].smoothing, rel=0.01)
     assert "Preview" in panel.title.value and "Preview" in explorer.figure.title
     assert not list(Path("geonb_runs/waiting").glob("*"))
 
     panel.apply.click()
-    new, old = explorer.result["problem"], result["problem"]
+    new, old = explorer.result["problem"], copied["problem"]
     assert new.controls == replace(old.controls, smoothing=new.smoothing)
-    assert explorer.result["fit"].shape == result["fit"].shape
-    assert explorer.result["rejected"].equals(result["rejected"])
-    seen = result["model"].investigated
+    assert explorer.result["fit"].shape == copied["fit"].shape
+    assert explorer.result["rejected"].equals(copied["rejected"])
+    seen = copied["model"].investigated
     miss, change = (
         np.log10(explorer.section.values / other.values)[seen].std()
-        for other in (preview, result["model"])
+        for other in (preview, copied["model"])
     )
     assert miss < change / 2
     (decision,) = explorer.result.decisions
@@ -175,8 +181,8 @@ def test_apply_inverts_the_same_problem_and_records_the_decision(result, monkeyp
 
 
 @pytest.mark.usefixtures("blank_figures")
-def test_what_is_drawn_can_be_undone_and_its_labels_stay_text(result):
-    explorer = result.explore()
+def test_what_is_drawn_can_be_undone_and_its_labels_stay_text(copied):
+    explorer = copied.explore()
     panel = explorer.panel
     panel.tools["Horizon"].click()
     panel.label.value = LABEL

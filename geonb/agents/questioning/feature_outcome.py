@@ -118,7 +118,7 @@ def outcome(question: Question, inquiry: Inquiry, found: Judgement, again: Solut
     )
     summary = (
         f"{_verdict(question, found)} {title}, and inverted again, it takes {name} from {was} to "
-        f"{is_now}.{_objectors(fit) * data['required']}"
+        f"{is_now}.{_objectors(fit) * (found.verdict == 'required')}"
     )
     key_numbers = [
         KeyNumber("Verdict", found.verdict.capitalize(), f"{percent(found.seen)} of it is seen"),
@@ -126,7 +126,7 @@ def outcome(question: Question, inquiry: Inquiry, found: Judgement, again: Solut
         _contrast(found),
         KeyNumber(f"Misfit, {name}", f"{was} → {is_now}", f"{at_once} before refitting"),
     ]
-    notes = _on_the_region(question) + _on_the_verdict(question, found)
+    notes: list[str] = [*_on_the_region(question), *_on_the_verdict(question, found)]
     result = AgentResult("success", summary, data, notes, key_numbers=key_numbers)
     if after < _BETTER * before:
         why = "has sharp edges" if question.settings.value else "is rougher"

@@ -60,7 +60,7 @@ class Inquiry:
     @property
     def spread(self) -> Floats:
         """(rows, columns): the posterior's standard deviation of log10 of each cell's value."""
-        return self.cells(np.sqrt(np.mean(self._appraisal.deviations**2, axis=0))) / np.log(10)
+        return self.cells(np.sqrt(np.mean(self._appraisal.deviations**2, axis=0)) / np.log(10))
 
     @cached_property
     def path(self) -> SmoothingPath:

@@ -16,6 +16,7 @@ from geonb.earth.interfaces import surface_of
 from geonb.earth.line import Floats
 from geonb.earth.marks import Mark
 from geonb.earth.marks_plot import COLOURS, beside, course_of
+from geonb.earth.questioning.region import Region
 from geonb.earth.section_parts import FADED, REACH
 from geonb.files.documents import Json
 from geonb.notebook.explorer.gestures import Axes
@@ -234,7 +235,6 @@ def _ring(asked: Json, axes: Axes) -> Floats | None:
     try:
         if "polygon" in asked:
             return np.array(asked["polygon"], float).reshape(-1, 2)
-        (left, right), (top, base) = asked.get("distance", axes.view.span), asked["depth"]
-        return np.array([(left, top), (right, top), (right, base), (left, base)], float)
+        return Region.box(asked.get("distance", axes.view.span), asked["depth"]).outline
     except (KeyError, TypeError, ValueError):
         return None

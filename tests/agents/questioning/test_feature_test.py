@@ -192,7 +192,7 @@ def test_a_reopened_run_answers_without_its_files_from_python_and_the_command_li
     corners = pd.DataFrame({"Distance": [6, 9, 9, 6], "Depth": [0.5, 0.5, 1.5, 1.5]})
     corners.to_csv("body.csv", sep=";", decimal=",", index=False)
     words = ["run", "feature_test", str(run.run_dir), "--polygon", "body.csv", "--json"]
-    record = json.loads(CliRunner().invoke(main, words).stdout)
+    record = json.loads(CliRunner().invoke(main, [*words, "--exclude-steps", "report"]).stdout)
     assert record["numbers"]["evidence"] == pytest.approx(answer["evidence"])
 
 
@@ -204,15 +204,15 @@ def test_other_results_say_what_can_be_tested(line, section):
 
 
 @pytest.mark.parametrize(("bounds", "factors"), [(None, (0.1, 4)), ((25, None), (0.3,))])
-def test_a_preview_is_the_inversion_at_that_smoothing(survey, section, bounds, factors):
+def test_a_preview_is_the_inversion_at_that_smoothing(survey, inquiry, bounds, factors):
     fixed = {"max_attempts": 1, "bounds": bounds}
-    first = inverted(survey, smoothing=6, **fixed) if bounds else section
-    inquiry, seen = inquiry_of(first), first["model"].investigated
-    for smoothing in first["smoothing"] * np.array(factors):
+    inquiry = inquiry_of(inverted(survey, smoothing=6, **fixed)) if bounds else inquiry
+    seen = inquiry.section.investigated
+    for smoothing in inquiry.smoothing * np.array(factors):
         true = inverted(survey, smoothing=smoothing, **fixed)["model"]
         miss, change = (
             np.sqrt(np.mean(np.log10(each.values / true.values)[seen] ** 2))
-            for each in (inquiry.preview(smoothing), first["model"])
+            for each in (inquiry.preview(smoothing), inquiry.section)
         )
         assert miss < 0.015 < change
         assert inquiry.preview(smoothing).rms == pytest.approx(true.rms, 0.03)
