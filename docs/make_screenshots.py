@@ -10,8 +10,8 @@ from typing import Any
 
 from PIL import Image
 
-from geonb import run_batch
-from geonb.examples import ert_series, mt_profile
+from geonb import invert, run_batch
+from geonb.examples import ert_series, mt_profile, site
 
 IMAGES = Path(__file__).parent / "images"
 sys.path[:0] = [str(Path(__file__).parents[1] / "tests" / name) for name in ("browser", "llm")]
@@ -142,6 +142,12 @@ def take_explorer(lab: Any) -> None:
     page.set_viewport_size(VIEWPORT)
 
 
+def draw_feature_test() -> None:
+    section = invert(site() / "ert", approve=True)
+    answer = section.test_feature(distance=(22, 42), depth=(2, 5.5))
+    save(Image.open(io.BytesIO(answer.figures["sections"].png())).convert("RGB"), "feature-test")
+
+
 def take_batch(page: Any) -> None:
     lines = sorted(ert_series("lines").iterdir())
     lines[1].write_bytes(lines[1].read_bytes()[:300])
@@ -161,6 +167,7 @@ def main() -> None:
             take_assistant(lab)
             with chdir(root):
                 take_batch(lab.page)
+                draw_feature_test()
 
 
 if __name__ == "__main__":
