@@ -29,7 +29,7 @@ FIELD = {
     "koenigsee": ("seismic/koenigsee.sgt", {}),
     "pb_line": ("mt/profiles/pb_line", {"dim": 2}),
 }
-FACTORS = (0.1, 0.2, 0.5, 2, 5, 10)
+FACTORS = (0.12, 0.2, 0.5, 2, 8)  # none is a weight at which the problem is linearised
 
 
 def timed(work: Callable[[], Any]) -> tuple[Any, float]:

@@ -1,5 +1,7 @@
 """A solution followed to other smoothing weights, so that any of them can be shown at once."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from geonb.inversion.linearised import Linearised
@@ -54,12 +56,28 @@ class SmoothingPath:
                 tables[float(decades)] = _table(linear, weight)
         self._tables, self.followed = tables, True
 
+    def follow_solver(
+        self, problem: Problem, model: Floats, weight: float, solver: Callable[[float], Floats]
+    ) -> None:
+        """As `follow`, through the models that `solver` gives for the anchors' weights.
+
+        This is for a response with kinks, where a solution depends on the way to it.
+        """
+        tables = {}
+        for decades in (0.0, *_ANCHORS, *(-each for each in _ANCHORS)):
+            anchor = solver(weight * 10**decades) if decades else model
+            plain, residual = frozen(problem, anchor, problem.residual(anchor))
+            table = _table(Linearised(plain, anchor, residual), weight)
+            exact = np.append(anchor, np.mean(residual**2))
+            tables[decades] = table + exact - _shares(decades, _LADDER) @ table
+        self._tables, self.followed = tables, True
+
     def at(self, decades: float) -> tuple[Floats, float]:
         """The model, and its mean squared residual."""
         anchors, tables = zip(*sorted(self._tables.items()), strict=True)
         rungs = _shares(decades, _LADDER)
         row = _shares(decades, np.array(anchors)) @ [rungs @ table for table in tables]
-        return row[:-1], float(row[-1])
+        return row[:-1], max(float(row[-1]), 0.0)
 
 
 def _settled(problem: Problem, linear: Linearised, weight: float) -> Linearised:

@@ -67,18 +67,18 @@ class Inquiry:
         with one_blas_thread():
             if not self.posed.bounds:
                 return SmoothingPath(self.linear, self.weight, self.worse**2)
-            problem, model = self._as_searched(self.problem)
+            problem, model = self.posed.as_searched(self.problem)
             linear = Linearised(problem, model, problem.residual(model))
             return SmoothingPath(linear, self.weight, self.worse**2)
 
     def follow_path(self) -> None:
-        """Prepare accurate previews, once. It takes about as long as an inversion.
+        """Prepare accurate previews, once. It takes as long as one to three inversions.
 
         It has a solver of its own, so it can run in a thread once `path` exists.
         """
         with self._following, one_blas_thread():
             if not self.path.followed:
-                self.path.follow(*self._as_searched(self.posed.restored()[0]), self.smoothing)
+                self.posed.follow(self.path)
 
     def preview(self, smoothing: float, wait: bool = True) -> GridSection:
         """The section that this smoothing would give, by the linearised problem.
@@ -131,11 +131,6 @@ class Inquiry:
             {name: values} if name == "resistivity" else {"fields": {name: values}}
         )
         return replace(self.section.bare(), title=title, rms=rms, **held)
-
-    def _as_searched(self, problem: Problem) -> tuple[Problem, Floats]:
-        """With the model, in the solver's own parameters, which differ if there are bounds."""
-        bounds, model = self.posed.bounds, self.posed.parameters
-        return (bounds.wrap(problem), bounds.free(model)) if bounds else (problem, model)
 
     @cached_property
     def _appraisal(self) -> Appraisal:

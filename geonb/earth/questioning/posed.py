@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from concurrent.futures import Executor
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -13,6 +13,7 @@ from geonb.earth.controls import Controls
 from geonb.earth.line import Floats
 from geonb.earth.mesh import Mesh
 from geonb.inversion.bounds import Bounds
+from geonb.inversion.continuation import SmoothingPath
 from geonb.inversion.occam import BRISK, Patience
 from geonb.inversion.problem import Problem
 
@@ -37,8 +38,7 @@ class Posed(ABC):
     @classmethod
     def of(cls, attempt: Attempt[Any]) -> Self:
         fit, solution = attempt.fit, attempt.solution
-        controls = replace(attempt.controls, start=None, start_model=None)
-        return cls(fit.profile, fit.mesh, controls, solution.model, solution.weight)
+        return cls(fit.profile, fit.mesh, attempt.controls, solution.model, solution.weight)
 
     @abstractmethod
     def restored(self, executor: Executor | None = None) -> tuple[Problem, pd.DataFrame]:
@@ -48,6 +48,15 @@ class Posed(ABC):
         a pseudosection: `distance` along the line in m, and `reach`, which grows with the depth
         that the datum sees. MT has several data at each place.
         """
+
+    def follow(self, path: SmoothingPath) -> None:
+        """Make the path accurate up to ten times, and down to a tenth, of the smoothing."""
+        path.follow(*self.as_searched(self.restored()[0]), self.smoothing)
+
+    def as_searched(self, problem: Problem) -> tuple[Problem, Floats]:
+        """With the model, in the solver's own parameters, which differ if there are bounds."""
+        bounds, model = self.bounds, self.parameters
+        return (bounds.wrap(problem), bounds.free(model)) if bounds else (problem, model)
 
     @property
     def bounds(self) -> Bounds | None:

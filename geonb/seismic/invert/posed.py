@@ -1,15 +1,17 @@
 """A refraction line's inversion, as a run keeps it."""
 
 from concurrent.futures import Executor
-from dataclasses import dataclass
-from typing import ClassVar
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar
 
 import pandas as pd
 
+from geonb.earth.line import Floats
 from geonb.earth.questioning.posed import Posed
+from geonb.inversion.continuation import SmoothingPath
 from geonb.inversion.occam import Patience
 from geonb.inversion.problem import Problem
-from geonb.seismic.invert.tomography import PATIENCE, Fit
+from geonb.seismic.invert.tomography import PATIENCE, Fit, invert_line
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,3 +34,20 @@ class PosedPicks(Posed):
             "reach": abs(shot - geophone),
         }
         return Fit(self.profile, self.mesh).problem(self.controls), pd.DataFrame(data)
+
+    def follow(self, path: SmoothingPath) -> None:
+        def solver(weight: float) -> Floats:
+            (attempt,) = invert_line(
+                self.profile, self.mesh, replace(self.controls, smoothing=weight)
+            )
+            model = attempt.solution.model
+            return self.bounds.free(model) if self.bounds else model
+
+        fit = Fit(self.profile, self.mesh)
+
+        def jacobian(model: Floats) -> Any:
+            fit.earlier = None  # the rays of another smoothing are no guide
+            return fit.jacobian(model)
+
+        problem = replace(fit.problem(self.controls), jacobian=jacobian)
+        path.follow_solver(*self.as_searched(problem), self.smoothing, solver)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pick_lines
 import pytest
 from click.testing import CliRunner
 from small_line import Line
@@ -18,6 +19,7 @@ from geonb.agents.mt.inversion2d import ProfileInversionAgent
 from geonb.agents.questioning.feature import FeatureTestAgent
 from geonb.agents.questioning.feature_settings import FeatureSettings
 from geonb.agents.questioning.subject import inquiry_of
+from geonb.agents.seismic.inversion import RefractionAgent
 from geonb.cli import main
 from geonb.earth.blocks import read_blocks
 from geonb.earth.questioning.feature import judge
@@ -234,7 +236,20 @@ def test_refraction_finds_its_body_and_not_its_neighbour():
     body = asked(result, **case.body.region)
     assert body["required"] and "faster" in body.summary
     assert (body["contrasts"]["ratio"] > 1.3).all() and body["chi2_after"] > body["chi2_before"]
-    assert judged(inquiry_of(result), **case.body.moved(1).region).verdict == "not required"
+    inquiry = inquiry_of(result)
+    assert judged(inquiry, **case.body.moved(1).region).verdict == "not required"
+
+
+def test_a_preview_of_velocity_is_the_inversion_at_that_smoothing():
+    given = {"times": pick_lines.line(shots=(0, 24, 46)), "cell_size": 2, "max_attempts": 1}
+    inquiry = inquiry_of(RefractionAgent().execute(given))
+    smoothing, seen = inquiry.smoothing / 5, inquiry.section.investigated
+    true = RefractionAgent().execute(given | {"smoothing": smoothing})["model"]
+    miss, change = (
+        np.sqrt(np.mean(np.log10(each.values / true.values)[seen] ** 2))
+        for each in (inquiry.preview(smoothing), inquiry.section)
+    )
+    assert miss < 0.015 < change
 
 
 def test_mt_finds_its_body_along_a_line_that_is_oblique_to_strike():
