@@ -59,6 +59,10 @@ class LineJob:
     def idle_interfaces(self, sensor: str) -> list[Notice]:
         return idle_interfaces(self.interfaces, self.mesh, self.sensors, sensor)
 
+    @property
+    def assumed(self) -> list[Notice]:
+        return assumed_velocity(self.settings.interfaces)
+
     def facts(self, start: str, memory: float) -> list[tuple[str, str]]:
         settings, controls = self.settings, self.settings.controls
         shape = "blocky" if controls.blocky else "smooth"
@@ -97,6 +101,16 @@ def on_line(settings: S, course: Callable[[], Course]) -> tuple[S, str]:
     else:
         return settings, ""
     return settings.model_copy(update={"interfaces": points, "contacts": ()}), how
+
+
+def assumed_velocity(
+    points: list[Json] | None, remedy: str = "Run the refraction with interface_velocity"
+) -> list[Notice]:
+    """The warning for a refractor whose velocity no one chose."""
+    if not (points and (origin := points[0].get("origin"))):
+        return []
+    told = f"No velocity was chosen, so the refractor is the contour of {points[0]['velocity']:g}"
+    return [Notice(f"{told} m/s, {origin}", f"{remedy} to choose, if you can where a log has it")]
 
 
 def interface_facts(interfaces: dict[str, Floats], placement: str) -> list[tuple[str, str]]:

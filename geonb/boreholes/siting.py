@@ -154,7 +154,8 @@ class _Design:
 
     def gains(self) -> Floats:
         directions, shares = self._seen(slice(None))
-        along = np.sum(directions * (self._gram @ directions), axis=1)
+        spread = np.tensordot(directions, self._gram, (1, 0))  # one product for all the places
+        along = np.einsum("pms,psm->ps", directions, spread)
         # As in an adjusted R², since any log explains a little of a finite sample by chance.
         chance = shares.sum(axis=1) / self._freedom
         explained = np.sum(shares * along, axis=1) - chance * np.trace(self._gram)
@@ -163,8 +164,12 @@ class _Design:
 
     def drill(self, place: int) -> None:
         directions, shares = self._seen(place)
-        shrink = np.eye(len(self._gram)) - directions * (1 - np.sqrt(1 - shares)) @ directions.T
-        self._gram, self._logs = shrink @ self._gram @ shrink, shrink @ self._logs
+        lost = directions * (1 - np.sqrt(1 - shares))
+
+        def shrunk(weights: Floats) -> Floats:
+            return np.asarray(weights - lost @ (directions.T @ weights))
+
+        self._gram, self._logs = shrunk(shrunk(self._gram).T), shrunk(self._logs)
         self._freedom -= float(shares.sum())
 
     def in_turn(self, free: Any, most: int) -> tuple[list[int], list[float]]:

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
@@ -58,12 +57,11 @@ def by_place(
     plan: Plan, places: Floats, lower: Floats, upper: Floats
 ) -> tuple[Floats, Floats, Floats]:
     """The distinct local places, with the tightest bounds at each. Bounds that meet are exact."""
-    local = plan.local(places)
-    table = pd.DataFrame({"x": local[:, 0], "y": local[:, 1], "lower": lower, "upper": upper})
-    merged = table.groupby(["x", "y"]).agg({"lower": "max", "upper": "min"}).reset_index()
-    lower, upper = merged["lower"].to_numpy(), merged["upper"].to_numpy()
-    met = upper - lower <= TOUCHING
-    return merged[["x", "y"]].to_numpy(), lower, np.where(met, lower, upper)
+    local, which = np.unique(plan.local(places), axis=0, return_inverse=True)
+    low, high = np.full((2, len(local)), np.nan)
+    np.fmax.at(low, which.ravel(), lower)
+    np.fmin.at(high, which.ravel(), upper)
+    return local, low, np.where(high - low <= TOUCHING, low, high)
 
 
 def fit_surface(

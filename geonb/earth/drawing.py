@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from geonb.earth import model_files
-from geonb.earth.georeference import locate, system_name
+from geonb.earth.course import Course
+from geonb.earth.georeference import system_name
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
 from geonb.earth.marks import Mark
@@ -17,7 +18,7 @@ from geonb.errors import EmptyExportError, GeonbError, suggest
 from geonb.files.atomic import replacing, write_text
 from geonb.files.tables import write_csv
 
-STATUS = "interpretation"
+STATUS, OWN_GRID = "interpretation", "the survey's own grid"
 _FORMATS = (".csv", ".geojson", ".dxf")
 
 
@@ -32,28 +33,29 @@ class Drawing:
     file_names: ClassVar[tuple[str, ...]] = ("drawing.geojson",)
 
     @classmethod
-    def of(cls, section: GridSection, subject: str) -> Self:
+    def of(cls, section: GridSection, course: Course, subject: str) -> Self:
         marks = [mark for mark in section.marks if mark.interpreted]
         drawn, draped = [mark.points for mark in marks], [_draped(m, section) for m in marks]
-        return cls(_table(section, marks, drawn), _table(section, marks, draped), subject)
+        points, lines = (_table(section, course, marks, each) for each in (drawn, draped))
+        return cls(points, lines, subject)
 
     def save(self, path: Path | str, *, flat: bool = False) -> None:
         """Write a table (.csv), GeoJSON (.geojson) or a CAD drawing (.dxf).
 
         A DXF stands at its true place, unless it is to be `flat`, by distance and elevation, or the
-        line has no place on the earth.
+        points have no easting and northing.
         """
-        path, is_mapped = Path(path), bool(self.points["easting"].notna().all())
+        path, known = Path(path), self.points.notna().all()
         match path.suffix.lower():
             case ".csv":
                 write_csv(self.points, path)
-            case ".geojson" if is_mapped:
+            case ".geojson" if known["latitude"]:
                 write_text(path, self._geojson())
             case ".geojson":
                 cause = "The line has no place on the earth, which GeoJSON needs"
                 raise EmptyExportError(cause, "Save .csv or .dxf, or invert it with a position")
             case ".dxf":
-                self._write_dxf(path, flat or not is_mapped)
+                self._write_dxf(path, flat or not known["easting"])
             case suffix:
                 cause = f"The suffix of {path.name!r} names no format for an interpretation"
                 raise GeonbError(cause, suggest(suffix, _FORMATS))
@@ -104,11 +106,12 @@ def _draped(mark: Mark, section: GridSection) -> Floats:
     return np.column_stack([fine, np.interp(fine, *mark.points.T)])
 
 
-def _table(section: GridSection, marks: list[Mark], points: list[Floats]) -> pd.DataFrame:
+def _table(
+    section: GridSection, course: Course, marks: list[Mark], points: list[Floats]
+) -> pd.DataFrame:
     sizes, (along, depth), tie = list(map(len, points)), np.vstack(points).T, section.tie
-    # A line of electrodes may bend, and a rig is to stand on it. MT stations scatter round theirs.
-    across = np.interp(along, section.station_distance, section.line.offset) * section.near_surface
-    place = locate(tie, along, np.nan_to_num(across))
+    place = course.places(along, tie)
+    system = system_name(tie) if tie else OWN_GRID * bool(np.isfinite(place["easting"]).all())
     table = pd.DataFrame(
         {
             "kind": np.repeat([mark.kind for mark in marks], sizes),
@@ -120,4 +123,4 @@ def _table(section: GridSection, marks: list[Mark], points: list[Floats]) -> pd.
         }
         | place
     ).round(dict.fromkeys(["distance", "depth", "elevation", "easting", "northing"], 3))
-    return table.round(9).assign(crs=system_name(tie) if tie else "", status=STATUS)
+    return table.round(9).assign(crs=system, status=STATUS)

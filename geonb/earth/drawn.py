@@ -12,6 +12,7 @@ import pandas as pd
 
 from geonb.display.text import printable
 from geonb.display.words import length, listing
+from geonb.earth.course import Course
 from geonb.earth.grid_section import GridSection
 from geonb.earth.line import Floats
 from geonb.earth.marks import INTERPRETED, Mark
@@ -105,7 +106,9 @@ def _point(row: Row, usual: str | None) -> Json:
     return {"kind": kind, "label": label or f"{LETTERS[kind]}1"} | given
 
 
-def marks_of(rows: list[Json], section: GridSection) -> tuple[list[Mark], list[str]]:
+def marks_of(
+    rows: list[Json], section: GridSection, course: Course
+) -> tuple[list[Mark], list[str]]:
     """Also the labels of those whose degrees lie elsewhere than their distances.
 
     Raises GeonbError for a mark that is not on the section.
@@ -114,8 +117,9 @@ def marks_of(rows: list[Json], section: GridSection) -> tuple[list[Mark], list[s
     table = table.astype(dict.fromkeys(_NUMBERS, float))
     mapped = pd.Series(np.nan, table.index)
     known = table[["latitude", "longitude"]].dropna()
-    if (tie := section.tie) and len(known):
-        mapped[known.index] = tie.place(known["latitude"], known["longitude"])[0].round(3)
+    if course.is_mapped and len(known):
+        mapped[known.index], offset = np.round(course.by_map(*known.to_numpy().T), 3)
+        _check_near(table.loc[known.index].assign(offset=np.abs(offset)), course.corridor)
     apart = (mapped - table["distance"]).abs() > _ELSEWHERE * np.ptp(section.span)
     if (along := table["distance"].fillna(mapped)).isna().any():
         raise GeonbError("The line has no place on the earth", "Give the points' distances")
@@ -130,6 +134,17 @@ def marks_of(rows: list[Json], section: GridSection) -> tuple[list[Mark], list[s
         for (kind, label), own in groups
     ]
     return marks, list(table["label"][apart].unique())
+
+
+def _check_near(table: pd.DataFrame, corridor: float) -> None:
+    """Of the points that only their degrees place."""
+    far = table[table["distance"].isna() & (table["offset"] > corridor)]
+    if len(far):
+        raise GeonbError(
+            f"Points of {listing(list(far['label'].unique()))} lie up to "
+            f"{length(far['offset'].max())} beside the line, and the limit is {length(corridor)}",
+            "Check their latitude and longitude, or give their distances",
+        )
 
 
 def _mark(kind: str, label: str, points: Floats, section: GridSection) -> Mark:

@@ -24,7 +24,8 @@ def placed(points: list[Json], course: Course) -> tuple[list[Json], str]:
     if np.isfinite(degrees).all() and course.is_mapped:
         along, near, how = _by_map(degrees, course)
     else:
-        along, how = _by_x(table["x"].to_numpy(float), distance, course.grid[:, 0])
+        x = course.grid[:, 0] if course.x is None else course.x
+        along, how = _by_x(table["x"].to_numpy(float), distance, x)
         near = np.ones(along.size, dtype=bool)
     table = table.assign(distance=along.round(6))[near].drop_duplicates(["interface", "distance"])
     inside = table["distance"].between(distance[0], distance[-1])
@@ -40,8 +41,6 @@ def placed(points: list[Json], course: Course) -> tuple[list[Json], str]:
         f"Placed {how}. It keeps its depth below the ground, and lies from {first:.4g} to "
         f"{last:.4g} m along this line, in {count(table['interface'].nunique(), 'piece')}."
     )
-    if origin := points[0].get("origin"):
-        told += f" No velocity was chosen, so it lies at {points[0]['velocity']:g} m/s, {origin}."
     return [{str(key): v for key, v in row.items()} for row in table.to_dict("records")], told
 
 

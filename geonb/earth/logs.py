@@ -96,7 +96,7 @@ def _projected(x: Floats, y: Floats, crs: str | None, course: Course) -> tuple[F
             "Give geonb.read(path, crs=...) in place of their path, add a column crs to the "
             "collars, or give an overlay borehole_crs",
         )
-    if crs or np.isnan(course.grid).any():
+    if crs or not course.has_grid:
         raise GeonbError(
             "The line has no place on the earth, so the boreholes cannot be put on it",
             "Invert it with crs, and with positions or ends if its file has no map coordinates",

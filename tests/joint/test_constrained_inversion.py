@@ -15,7 +15,7 @@ from geonb.agents import JointInversionAgent
 from geonb.agents.ert.inversion import ErtInversionAgent
 from geonb.errors import GeonbError
 from geonb.ert.survey import make_survey
-from geonb.seismic.refractor import refractor_velocities
+from geonb.seismic.refractor import refractor_of
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 EAST, NORTH, CRS = 500_000, 5_000_000, "EPSG:32632"
@@ -48,9 +48,11 @@ def site(readings):
 def test_the_picks_give_the_two_velocities_or_a_refusal():
     times = picks()
     offset, time = np.asarray(times.offsets), times.picks["time"].to_numpy()
-    assert refractor_velocities(offset, time) == pytest.approx((SLOW, FAST), rel=0.06)
+    ends = [times.places(role)[:, 0] for role in ("shot", "receiver")]
+    found = refractor_of(*ends, offset, time)
+    assert (found.slow, found.fast) == pytest.approx((SLOW, FAST), rel=0.06)
     with pytest.raises(GeonbError, match="no clear refractor"):
-        refractor_velocities(offset, np.abs(offset) / SLOW)
+        refractor_of(*ends, offset, np.abs(offset) / SLOW)
 
 
 @pytest.mark.slow

@@ -76,13 +76,14 @@ class ErtInversionAgent(ErtFitting):
             "resistivity",
             *dict.fromkeys(j.prepared.error_model.ip or "" for j in polarised),
         ]
+        doubts = [doubt for job in jobs for doubt in (*job.doubts(), *job.assumed)]
         return Proposal(
             f"Invert {what} of {listing(quantities)}, with {percent(used / total)} of the "
             f"readings, in about {about}.",
             self.data_terms(data) | {"meshes": {job.name: job.mesh_terms for job in jobs}},
             facts,
             assumptions,
-            [*data.warnings, *data.open_faults(), *(d for job in jobs for d in job.doubts())],
+            [*data.warnings, *data.open_faults(), *doubts],
             products={"edits": data.edits, "rejected": data.rejected},
             choices=self.choices(data),
             seconds=seconds,

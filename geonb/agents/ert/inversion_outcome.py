@@ -32,9 +32,8 @@ def outcome(job: Job, attempts: list[Inversion], model: GridSection) -> AgentRes
     doubts = misfit_notices(best, job.settings.controls, fit, "relative_error")
     doubts += job.doubts()
     doubts += [*noise_notices(best, "relative_error"), *_weaknesses(best, model, fit)]
-    result = section_result(
-        attempts, job.settings.controls, model, fit, doubts, _remarks(best, fit)
-    )
+    notes = [*_remarks(best, fit), *job.assumed]
+    result = section_result(attempts, job.settings.controls, model, fit, doubts, notes)
     model, history, misfit = result["model"], result["history"], result.key_numbers[2]
     result["fine_chi2"] = best.fine_rms**2
     if model.fitted.all():

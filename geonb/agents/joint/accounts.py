@@ -158,7 +158,7 @@ def seismic_line(step: AgentResult, settings: Json) -> Account:
 def constrained(step: AgentResult, settings: Json) -> Account:
     of_picks = AgentResult("success", data=step["refraction"] | {"model": step["velocity_model"]})
     first = seismic.invert(of_picks, {"interface_velocity": True})
-    second = ert.invert(step, settings | {"interfaces": True})
+    second = ert.invert(step, settings | {"interfaces": step["interface"].to_dict("records")})
     velocities = listing([number(each) for each in step["interface"]["velocity"].unique()])
 
     def both(part: str) -> list[say.Fact]:

@@ -21,7 +21,7 @@ from geonb.earth.interfaces import read_interfaces
 from geonb.errors import GeonbError, SettingsError
 from geonb.files.documents import Json
 from geonb.seismic.invert.profile import Profile, profile_of
-from geonb.seismic.refractor import usual_interface
+from geonb.seismic.refractor import refractor_of
 from geonb.workflow.agent import GatedAgent, Proposal
 from geonb.workflow.declaration import validate
 from geonb.workflow.progress import as_part
@@ -67,8 +67,9 @@ class ConstrainedInversionAgent(GatedAgent):
         velocities, origin = settings.interface_velocity, "as given"
         picks = RefractionAgent().data(_of_picks(inputs), _refraction(settings)).prepared
         if not velocities:
-            usual, origin = usual_interface(*picks.used[["offset", "time"]].to_numpy(float).T)
-            velocities = (usual,)
+            columns = ["shot_x", "receiver_x", "offset", "time"]
+            refractor = refractor_of(*picks.used[columns].to_numpy(float).T)
+            velocities, origin = (refractor.usual_velocity,), refractor.origin
         first = RefractionAgent().propose(_of_picks(inputs), _refraction(settings, velocities))
         second, placement = _foreseen(inputs, settings, profile_of(picks))
         speeds = f"{listing([f'{each:g}' for each in velocities])} m/s"

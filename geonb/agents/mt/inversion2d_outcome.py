@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from geonb.agents.inverting import at_bounds
+from geonb.agents.line_job import assumed_velocity
 from geonb.agents.mt.data_account import open_faults
 from geonb.agents.mt.inversion2d_proposal import Job, refines
 from geonb.agents.mt.neural2d.starting import start_warnings
@@ -54,7 +55,7 @@ def outcome(
     # A refined model answers to the data alone, wherever the solver started.
     in_doubt = warnings or (job.start.caution and not refines(settings))
     status: Status = "needs_review" if in_doubt else "success"
-    warnings += start_warnings(job.start, settings)
+    warnings += [*start_warnings(job.start, settings), *assumed_velocity(job.interfaces)]
     data = {
         "model": inversion.model,
         "stations": table,

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from geonb.agents.inverting import start_in_words, start_text
-from geonb.agents.line_job import idle_interfaces, interface_facts
+from geonb.agents.line_job import assumed_velocity, idle_interfaces, interface_facts
 from geonb.agents.mt.data_account import corrected_sites, edits_text
 from geonb.agents.mt.neural2d.starting import Start, network_text, start_warnings
 from geonb.display.words import count, estimate, length, listing, number, percent
@@ -135,12 +135,14 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
     task = f"Invert {data} for a 2D section{about}" + ", from a neural start" * job.start.is_neural
     if not refines(settings):
         task = f"Predict a 2D section{about} from {data} with a network, and compute its misfit"
+    warnings = [*job.doubts(settings), *start_warnings(job.start, settings)]
+    warnings += assumed_velocity(job.interfaces)
     return Proposal(
         f"{task}, with {percent(job.share_kept)} of the data, in about {time}.",
         {},
         [fact for fact in facts if fact[1]],
         _assumptions(job),
-        [*job.doubts(settings), *start_warnings(job.start, settings)],
+        warnings,
         products={"edits": job.edits},
         seconds=seconds,
         figures={"setup": setup},

@@ -42,7 +42,7 @@ class RefractionAgent(SeismicFitting):
                 *job.solver_facts(memory),
             ],
             [*ASSUMPTIONS, *data.assumptions],
-            [*data.set_aside, *data.open_faults(), *job.doubts()],
+            [*data.set_aside, *data.open_faults(), *job.doubts(), *job.assumed],
             products={"edits": data.edits, "rejected": data.rejected},
             choices=self.choices(data),
             seconds=seconds,

@@ -47,7 +47,7 @@ def outcome(job: Job, attempts: list[Attempt[Fit]]) -> AgentResult:
     doubts = missed(best, asked, fit, model.velocity, _suspects(fit), noise, "pick")
     doubts += [*job.doubts(), *_weaknesses(best, model)]
     doubts += set_aside(fit, best.residual.size, True, "pick")
-    notes = [*remarks(best, fit, "pick"), *_underfitted(used)]
+    notes = [*remarks(best, fit, "pick"), *_underfitted(used), *job.assumed]
     result = section_result(attempts, asked, model, fit, doubts, notes, "pick")
     result["problem"], misfit = PosedPicks.of(best), result.key_numbers[2]
     result.key_numbers[2] = replace(misfit, note=f"{scatter}; {misfit.note}")

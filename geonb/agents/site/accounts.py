@@ -39,7 +39,7 @@ def _points(system: str) -> Sheet:
             "easting": Column("Easting", decimals=1),
             "northing": Column("Northing", decimals=1),
         },
-        "The points as they were drawn." + f" Map coordinates are in {system}." * bool(system),
+        "The points as they were drawn." + f" Coordinates are those of {system}." * bool(system),
         kind="label",
     )
 

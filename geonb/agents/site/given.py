@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from geonb.display.words import count
+from geonb.display.words import count, length
 from geonb.earth.interfaces import read_interfaces
 from geonb.earth.line import Floats
 from geonb.earth.logs import MARK, parse_logs
@@ -91,28 +91,35 @@ def refractor_rows(source: Any, velocities: tuple[float, ...] | None = None) -> 
             cause = "That table has no interface at this velocity"
             raise GeonbError(cause, "Leave velocity out, or give the refraction result")
         return rows
-    is_run, origin = isinstance(source, AgentResult), dict[str, str]()
-    if not velocities and is_run and len(source.get("interface", ())):
-        return read_interfaces(source["interface"])
-    if not velocities:
-        velocities, origin = _suggested(source.get("fit") if is_run else None)
-    tables = [model.interface(velocity).assign(**origin) for velocity in velocities]
-    if missing := [v for v, table in zip(velocities, tables, strict=True) if table.empty]:
+    if velocities:
+        return read_interfaces(pd.concat(_contour(model, velocity) for velocity in velocities))
+    if not isinstance(source, AgentResult) or "offset" not in source.get("fit", ()):
+        raise GeonbError("No velocity was chosen", "Give the section's interface(1500), in m/s")
+    marked = source.get("interface", ())
+    return read_interfaces(marked if len(marked) else _suggested(model, source["fit"]))
+
+
+def _contour(model: Any, velocity: float) -> pd.DataFrame:
+    table: pd.DataFrame = model.interface(velocity)
+    if table.empty:
         seen = model.velocity[model.investigated]
         raise GeonbError(
-            f"The rays cross no interface at {missing[0]:g} m/s",
+            f"The rays cross no interface at {velocity:g} m/s",
             f"Choose a velocity between {seen.min():.0f} and {seen.max():.0f} m/s",
         )
-    return read_interfaces(pd.concat(tables))
+    return table
 
 
-def _suggested(fit: pd.DataFrame | None) -> tuple[tuple[float], dict[str, str]]:
-    from geonb.seismic.refractor import usual_interface
+def _suggested(model: Any, fit: pd.DataFrame) -> pd.DataFrame:
+    """Its `origin` sets its depth against that of delay times, which owe nothing to smoothing."""
+    from geonb.seismic.refractor import refractor_of
 
-    if fit is None or "offset" not in fit:
-        raise GeonbError("No velocity was chosen", "Give the section's interface(1500), in m/s")
-    velocity, origin = usual_interface(*fit.loc[fit["used"], ["offset", "observed"]].to_numpy().T)
-    return (velocity,), {"origin": origin}
+    picks = fit.loc[fit["used"], ["shot_x", "receiver_x", "offset", "observed"]]
+    refractor = refractor_of(*picks.to_numpy(float).T)
+    table = _contour(model, refractor.usual_velocity)
+    own, delayed = table["depth"].mean(), refractor.depth(table["x"].to_numpy()).mean()
+    check = f"It is {length(own)} deep on average, and their delay times say {length(delayed)}"
+    return table.assign(origin=f"{refractor.origin}. {check}")
 
 
 def _opened(source: Any) -> Any:

@@ -7,7 +7,7 @@ import numpy as np
 from pydantic import BeforeValidator
 
 from geonb.agents.questioning.subject import QuestionAgent
-from geonb.agents.site.marked import marked, section_of
+from geonb.agents.site.marked import course_of, marked, section_of
 from geonb.display.words import count, listing
 from geonb.earth.drawn import marks_of, read_drawn
 from geonb.earth.grid_section import GridSection
@@ -63,7 +63,7 @@ class InterpretationAgent(QuestionAgent):
         if not any(given):
             raise SettingsError("Nothing was drawn", "Give horizons, faults, holes or a table")
         for rows in filter(None, given):
-            marks, moved = marks_of(rows, section)
+            marks, moved = marks_of(rows, section, course_of(subject))
             own |= {(mark.kind, mark.label): mark for mark in marks}
             elsewhere += moved
         sizes = Counter(kind for kind, _ in own)
@@ -80,6 +80,7 @@ class InterpretationAgent(QuestionAgent):
             if sizes[kind]
         ]
         result.warnings += _notes(section, list(own.values()), elsewhere)
+        result.warnings += _of_coordinates(section, result["interpretation"]["crs"].iloc[0])
         return result
 
 
@@ -92,9 +93,18 @@ def _notes(section: GridSection, marks: list[Mark], elsewhere: list[str]) -> lis
     if deep := [mark.label for mark in marks if mark.kind != "hole" and _is_unseen(mark, section)]:
         told = f"Part of {listing(deep)} lies below the depth of investigation"
         notes.append(Notice(told, "The section is no evidence there"))
+    return notes
+
+
+def _of_coordinates(section: GridSection, system: str) -> list[Notice]:
+    notes = []
     if section.tie is None:
-        told = "The line has no place on the earth, so the points have no map coordinates"
-        notes.append(Notice(told, "Invert it with positions or ends, and crs"))
+        so = f"the points' coordinates are on {system}" if system else "the points have none"
+        told = f"The line has no map coordinates, so {so}"
+        notes.append(Notice(told, "Invert it with crs" + ", and positions or ends" * (not system)))
+    if system and not section.ground.any():
+        told = "The section has no elevations, so those of the points count from 0 at the ground"
+        notes.append(Notice(told, "Invert it with elevations before setting them beside others"))
     return notes
 
 

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
+from geonb.earth.course import Course
 from geonb.earth.drawing import Drawing
 from geonb.earth.grid_section import GridSection
 from geonb.earth.marks import Mark
@@ -35,6 +38,19 @@ def section_of(result: AgentResult) -> GridSection:
     )
 
 
+def course_of(result: AgentResult) -> Course:
+    """That of the data where the run has kept them, since they know the survey's own grid."""
+    if posed := result.get("problem"):
+        course: Course = posed.profile.course()
+        return course
+    section = section_of(result)
+    along, line = section.station_distance, section.line
+    if section.near_surface:
+        return Course(along, np.full((along.size, 2), np.nan), section.latitude, section.longitude)
+    skew = np.nansum((along - line.distance) * line.offset) / (np.nansum(line.offset**2) + 1e-6)
+    return Course.of_profile(line, section.latitude, section.longitude, np.degrees(np.arctan(skew)))
+
+
 def origin_of(result: AgentResult) -> dict[str, Any]:
     """The run that made the model, however many others have marked it since."""
     folder = result.run_dir or (result.member_of and result.member_of[0])
@@ -62,7 +78,7 @@ def marked(subject: AgentResult, marks: list[Mark], summary: str, **own: Any) ->
     data = {name: subject[name] for name in _KEPT if name in subject} | own
     is_interpreted = any(mark.interpreted for mark in marks)
     if is_interpreted:
-        drawing = Drawing.of(section, f"{section.title}, {origin_text(origin)}")
+        drawing = Drawing.of(section, course_of(subject), f"{section.title}, {origin_text(origin)}")
         data |= {"interpretation": drawing.points, "drawing": drawing}
     captions = [f"The section is that of {origin_text(origin)}."]
     captions += [_OF_LOGS] * any(mark.kind == "borehole" for mark in marks)

@@ -13,6 +13,7 @@ from geonb.agents.site.marked import origin_of, with_doubt
 from geonb.boreholes.model import GeologicalModel
 from geonb.boreholes.plots.siting import gain_figure
 from geonb.boreholes.siting import REALISATIONS, SUGGESTIONS, HoleRanking, rank_holes
+from geonb.display.text import printable
 from geonb.display.words import count, length, number
 from geonb.errors import FormatError, GeonbError
 from geonb.files.documents import Json
@@ -23,7 +24,8 @@ from geonb.workflow.figures import ResultFigure
 from geonb.workflow.progress import report_progress
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
-_AXES = (("x", "y"), ("easting", "northing"))
+_AXES = [(x + m, y + m) for x, y in (("x", "y"), ("easting", "northing")) for m in ("", "_(m)")]
+_NAMES = ("hole", "hole_id", "name", "id")
 
 
 def _places(source: Any) -> list[Json] | None:
@@ -46,8 +48,8 @@ def _places(source: Any) -> list[Json] | None:
     for index, row in enumerate(found.rows, 1):
         if None in (place := [row.number(axis) for axis in axes]):
             raise row.error("the place lacks a coordinate", "Give it, or delete the row")
-        name = row.text("hole") or row.text("name") or f"C{index}"
-        places.append({"hole": name, "x": place[0], "y": place[1]})
+        name = next(filter(None, map(row.text, _NAMES)), f"C{index}")
+        places.append({"hole": printable(" ".join(name.split())), "x": place[0], "y": place[1]})
     return places
 
 

@@ -7,9 +7,10 @@ import numpy as np
 import pandas as pd
 from pydantic import BeforeValidator, ValidationInfo
 
+from geonb.agents.line_job import assumed_velocity
 from geonb.agents.questioning.subject import QuestionAgent
 from geonb.agents.site.given import UNNAMED, log_rows, refractor_rows
-from geonb.agents.site.marked import marked, section_of
+from geonb.agents.site.marked import course_of, marked, section_of
 from geonb.boreholes.palette import unit_colours
 from geonb.display.words import count, length, listing
 from geonb.earth.course import Course
@@ -70,7 +71,7 @@ class OverlayAgent(QuestionAgent):
 
     def run(self, inputs: dict[str, Any], settings: OverlaySettings) -> AgentResult:
         subject = self.subject(inputs)
-        section, course = section_of(subject), _course(subject)
+        section, course = section_of(subject), course_of(subject)
         _check(settings)
         marks, how = list(section.marks), dict(subject.get("placements", {}))
         drawn, numbers, warnings, data = list[str](), list[KeyNumber](), list[str](), {}
@@ -88,7 +89,7 @@ class OverlayAgent(QuestionAgent):
             marks = [mark for mark in marks if mark.kind != "refractor"] + found
             drawn.append(f"the refraction's interface at {listing([m.label for m in found])}")
             numbers += [KeyNumber(f"At {mark.label}", _depths(mark), "deep") for mark in found]
-            warnings += _refraction_notes(how["Refraction"])
+            warnings += _refraction_notes(settings.refraction, how["Refraction"])
         summary = f"Drew {' and '.join(drawn)} on the section “{section.title}”."
         result = marked(subject, marks, summary, placements=how, **data)
         result.warnings, result.key_numbers = [*result.warnings, *warnings], numbers
@@ -100,19 +101,6 @@ def _check(settings: OverlaySettings) -> None:
         raise SettingsError("There is nothing to draw", "Give boreholes or refraction")
     if settings.velocity and not settings.refraction:
         raise SettingsError("velocity is that of a refraction interface", "Give refraction too")
-
-
-def _course(result: AgentResult) -> Course:
-    """That of the data where the run has kept them, since they know the survey's own grid."""
-    if posed := result.get("problem"):
-        course: Course = posed.profile.course()
-        return course
-    section = section_of(result)
-    along, line = section.station_distance, section.line
-    if section.near_surface:
-        return Course(along, np.full((along.size, 2), np.nan), section.latitude, section.longitude)
-    skew = np.nansum((along - line.distance) * line.offset) / (np.nansum(line.offset**2) + 1e-6)
-    return Course.of_profile(line, section.latitude, section.longitude, np.degrees(np.arctan(skew)))
 
 
 def _holes(
@@ -199,11 +187,11 @@ def _interfaces(section: GridSection, course: Course, rows: list[Json]) -> tuple
     return [Mark("refractor", name, trace) for name, trace in found.items() if len(trace)], told
 
 
-def _refraction_notes(told: str) -> list[Notice]:
+def _refraction_notes(rows: list[Json], told: str) -> list[Notice]:
     """What was assumed, since this workflow has no approval card to say it."""
-    first, *_, last = told.split(". ")
-    notes = [Notice(f"Interface: {first}", "Check that, or locate both lines")] * ("by x" in first)
-    return notes + [Notice(last, "To choose one, give velocity")] * last.startswith("No velocity")
+    how = told.partition(". ")[0]
+    notes = [Notice(f"Interface: {how}", "Check that, or locate both lines")] * ("by x" in how)
+    return notes + assumed_velocity(rows, "Give velocity")
 
 
 def _depths(mark: Mark) -> str:

@@ -89,20 +89,24 @@ class Profile:
         rise = float(np.hypot(1, _STEEPNESS[best] / 2))
         return 1 / slowness[best], rise / slowness[best], (rise - 1) / float(bends[best, 0])
 
-    def mapped(self) -> tuple[Floats, Floats, Line]:
-        """The latitude and longitude of `sensors`, NaN if unknown, and their line."""
+    def _grid(self) -> Floats:
+        """The easting and northing of `sensors`, NaN if unknown."""
         known = self.times.sensors.groupby("x")[["easting", "northing"]].first().dropna()
         at, grid = self.sensors, np.full((self.sensors.size, 2), np.nan)
         if len(known):
             along = (known.index.to_numpy(float) - self.origin).round(6)
             grid.T[:] = [np.interp(at, along, each, np.nan, np.nan) for each in known.to_numpy().T]
-        return mapped_line(at, 0 * at, grid, self.times.crs)
+        return grid
+
+    def mapped(self) -> tuple[Floats, Floats, Line]:
+        """The latitude and longitude of `sensors`, NaN if unknown, and their line."""
+        return mapped_line(self.sensors, 0 * self.sensors, self._grid(), self.times.crs)
 
     def course(self) -> Course:
-        grid = np.column_stack([self.origin + self.sensors, 0 * self.sensors])
-        return Course(
-            self.sensors, grid, *self.mapped()[:2], np.interp(self.sensors, *self.surface)
-        )
+        x, grid = self.origin + self.sensors, self._grid()
+        grid = np.column_stack([x, 0 * x]) if np.isnan(grid).all() else grid
+        ground = np.interp(self.sensors, *self.surface)
+        return Course(self.sensors, grid, *self.mapped()[:2], ground, x=x)
 
     def on(self, mesh: Mesh, role: str) -> Floats:
         """`places`, with depth below the mesh's ground for elevation."""

@@ -55,3 +55,8 @@ def ert(site, tmp_path_factory):
         patch.chdir(tmp_path_factory.mktemp("site"))
         patch.setattr(ResultFigure, "png", lambda figure: b"")
         return site.invert(approve=True)
+
+
+@pytest.fixture(scope="session")
+def course(ert):
+    return ert["problem"].profile.course()

@@ -11,6 +11,11 @@ import wedge_site
 from scipy.spatial.distance import cdist, pdist
 
 import geonb
+from geonb.boreholes.contacts import evidence_of
+from geonb.boreholes.framing import proposed_frame
+from geonb.boreholes.ground import Ground
+from geonb.boreholes.methods import FIELDS, METHODS
+from geonb.boreholes.model import assemble
 from geonb.boreholes.siting import rank_holes
 from geonb.boreholes.solution import Member
 
@@ -50,22 +55,38 @@ def test_the_gain_is_the_kriging_variance_removed_over_the_whole_model():
     assert ranked.ranking["total"].iloc[-1] == pytest.approx(together, abs=0.04)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("method", ["stacked", "potential"])
-def test_the_gap_between_the_holes_wins_among_named_candidates(method):
+def gapped_logs():
     places = [(0, 0), (0, 60), (40, 30), (0, 120), (40, 90), (300, 60)]
-    logs = pd.DataFrame(
+    return pd.DataFrame(
         (f"H{n}", x, y, 50, *row)
         for n, (x, y) in enumerate(places)
         for row in ((0, 4 + n % 3, "Clay"), (4 + n % 3, 12, "Rock"))
     ).set_axis(["hole", "x", "y", "z", "top", "base", "unit"], axis=1)
+
+
+@pytest.mark.slow
+def test_the_gap_between_the_holes_wins_among_named_candidates():
     quick = {"resolution": 4, "realisations": 0, "exclude_steps": ["report"]}
-    built = geonb.run("borehole_model", logs, method=method, approve=True, **quick)
-    Path("rig.csv").write_text("Name;Easting;Northing\nTwin;1;1\nGap;180;60\n")
+    built = geonb.run("borehole_model", gapped_logs(), method="stacked", approve=True, **quick)
+    Path("rig.csv").write_text("Hole ID;Easting (m);Northing (m)\nTwin;1;1\nGap;180;60\n")
     result = built.next_hole(candidates="rig.csv", unit="Rock", draws=100)
     assert result["ranking"]["hole"].tolist() == ["Gap", "Twin"]
     assert "of the top of Rock" in result.summary and built.run_dir.name in result["report"].html
     assert np.array_equal(geonb.open_run(result.run_dir)["gain"].gain, result["gain"].gain)
+
+
+@pytest.mark.slow
+def test_the_gap_wins_in_a_potential_field_too():
+    holes = geonb.read(gapped_logs())
+    evidence, _ = evidence_of(holes, ["Clay", "Rock"])
+    ground = Ground.of(evidence)
+    frame = replace(proposed_frame(evidence, ground), cells=(4, 4, 4))
+    solution = METHODS[FIELDS].build(evidence, ground, frame)
+    model = assemble(
+        solution, evidence, frame, holes, method=FIELDS, realisations=0, seed=0, picking=None
+    )
+    ranked = rank_holes(model, candidates=[(1, 1), (180, 60)], unit="Rock", realisations=100)
+    assert ranked.ranking["candidate"].tolist() == [2, 1]
 
 
 def test_what_has_no_uncertainty_is_refused(ert):

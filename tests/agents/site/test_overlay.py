@@ -14,18 +14,26 @@ from pyproj import Geod, Transformer
 import geonb
 from geonb.agents.questioning.subject import inquiry_of
 from geonb.agents.site.given import log_rows
+from geonb.agents.site.overlay import OverlayAgent
 from geonb.boreholes.palette import unit_colours
 from geonb.earth.course import Course
 from geonb.earth.interface_logs import logged_contacts
 from geonb.earth.line import locate_line
-from geonb.examples import mt_profile, site_truth
+from geonb.earth.logs import placed_logs
+from geonb.examples import mt_profile, site_truth, whole_site
 from geonb.examples import site as example_site
 from geonb.files.tables import write_csv
+from geonb.seismic.refractor import refractor_of
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
 ROCK = {"Soil": 2.0, "Rock": 5.0}
 HOLES = {"A": (3, 0, ROCK), "B": (11, -1.5, ROCK), "Far": (7, 30, ROCK), "Past": (40, 0, ROCK)}
 QUIET = {"exclude_steps": ["report"]}
+
+
+def shown_on(result, **surveys):
+    """Without a run folder."""
+    return OverlayAgent().execute({"result": result} | surveys)
 
 
 def logs_of(result, name):
@@ -57,11 +65,11 @@ def test_a_leaning_hole_is_desurveyed_and_may_hang_from_its_own_level(site, ert)
     lean = pd.DataFrame({"hole": ["A"], "depth": 0, "azimuth": 60, "dip": -30})
     holes = site.holes({"A": (3, 0, ROCK)}, survey=lean)
     holes = replace(holes, collars=holes.collars.assign(z=102.0))
-    hung = ert.overlay(boreholes=holes, **QUIET)
+    hung = shown_on(ert, boreholes=holes)
     foot = [3 + 5 * np.cos(np.radians(30)), 2.5]
     assert_allclose(logs_of(hung, "A")[1].points[-1], foot, atol=0.01)
     assert "lie up to 2 m above or below" in hung.warnings[0]
-    level = hung.overlay(boreholes=holes, hang_from="level", **QUIET)
+    level = shown_on(hung, boreholes=holes, hang_from="level")
     assert [mark.points[-1, 1] for mark in level["model"].marks] == pytest.approx([-1, 0.5])
 
 
@@ -73,11 +81,12 @@ def test_a_curved_hole_follows_its_arc(site):
 
 
 def test_no_coordinate_system_is_guessed(site, ert):
-    unnamed = ert.overlay(boreholes=site.logs(HOLES))
+    unnamed = shown_on(ert, boreholes=site.logs(HOLES))
     assert not unnamed and "name no coordinate system" in unnamed.error
-    named = ert.overlay(boreholes=site.logs(HOLES), borehole_crs=32632, **QUIET)
+    named = shown_on(ert, boreholes=site.logs(HOLES), borehole_crs=32632)
     assert named["holes"]["distance"][0] == pytest.approx(3, abs=0.01)
-    assert "Far, is 30 m from it" in ert.overlay(boreholes=site.holes({"Far": HOLES["Far"]})).error
+    far = shown_on(ert, boreholes=site.holes({"Far": HOLES["Far"]}))
+    assert "Far, is 30 m from it" in far.error
     unmapped = site.survey(mapped=False)
     assert "no place on the earth" in site.invert(unmapped, interfaces=site.holes(HOLES)).error
     local = site.logs({"A": HOLES["A"]}).assign(x=4.0, y=1.0)
@@ -103,11 +112,10 @@ def test_a_logged_contact_brings_the_section_closer_to_the_truth(site, ert):
     assert errors[1] < errors[0] / 2
 
 
-def test_a_lens_ends_half_way_to_a_hole_that_lacks_it_but_not_to_one_that_stops_short(site, ert):
+def test_a_lens_ends_half_way_to_a_hole_that_lacks_it_but_not_to_one_that_stops_short(site, course):
     lens = {"Soil": 1.0, "Clay": 1.5, "Rock": 4.0}
     holes = {"A": (1, 0, ROCK), "B": (5, 0, lens), "Short": (7, 0, {"Soil": 1.2})}
     rows = log_rows(site.holes(holes | {"C": (9, 0, lens | {"Clay": 2.5}), "D": (15, 0, ROCK)}))
-    course = ert["problem"].profile.course()
     points, told = logged_contacts(rows, ["Base of clay"], course)
     found = pd.DataFrame(points)[["distance", "depth"]]
     assert_allclose(found, [[3, 1.5], [5, 1.5], [9, 2.5], [12, 2.5]], atol=0.01)
@@ -123,23 +131,39 @@ def test_a_refractor_is_carried_from_a_line_that_runs_the_other_way(site, ert):
     ends = [*site.at(30, 1), *site.at(-16, 1)]
     picks = geonb.read(pick_lines.line().export("picks.sgt"), ends=ends, crs=site.crs)
     seismic = geonb.invert(picks, approve=True, max_attempts=1, exclude_steps=["qc", "report"])
-    shown = ert.overlay(refraction=seismic, **QUIET)
+    shown = shown_on(ert, refraction=seismic)
     (mark,) = shown["model"].marks
     along, depth = mark.points[(mark.points[:, 0] > 0) & (mark.points[:, 0] < 15)].T
     own = seismic["model"].interface(float(mark.label.split()[0]))
     assert_allclose(depth, np.interp(30 - along, own["distance"], own["depth"]), atol=0.01)
+    assert depth.mean() == pytest.approx(np.mean(3 + np.sin((30 - along) / 13)), rel=0.15)
     assert "No velocity was chosen" in shown.warnings[0]
+    assert "their delay times say 3.5 m" in shown.warnings[0]  # the soil's mean is 3.6 m
 
     write_csv(seismic["model"].interface(1200), Path("interface.csv"))
-    from_file = ert.overlay(refraction="interface.csv", **QUIET)["model"].marks[0]
-    chosen = ert.overlay(refraction=seismic.run_dir, velocity=1200, **QUIET)["model"].marks[0]
+    from_file = shown_on(ert, refraction="interface.csv")["model"].marks[0]
+    chosen = shown_on(ert, refraction=seismic.run_dir, velocity=1200)["model"].marks[0]
     assert from_file.label == "1200 m/s" and np.array_equal(from_file.points, chosen.points)
-    assert "no interface at 9000 m/s" in ert.overlay(refraction=seismic, velocity=9000).error
-    facts = dict(site.invert(interfaces=seismic).to_record()["pending"]["facts"])
-    assert "by map position, from up to 1 m beside" in facts["Interfaces"]
-    assert seismic.overlay(boreholes=site.holes(HOLES), **QUIET)["holes"]["distance"][0] == (
-        pytest.approx(27, abs=0.03)
-    )
+    assert "no interface at 9000 m/s" in shown_on(ert, refraction=seismic, velocity=9000).error
+    card = site.invert(interfaces=seismic).pending.proposal
+    assert "by map position, from up to 1 m beside" in dict(card.facts)["Interfaces"]
+    assert "No velocity was chosen" in card.warnings[-1]
+    holes = shown_on(seismic, boreholes=site.holes(HOLES))["holes"]
+    assert holes["distance"][0] == pytest.approx(27, abs=0.03)
+
+    profile = seismic["problem"].profile  # with eastings and northings, but no system
+    local = replace(profile, times=replace(profile.times, crs=None)).course()
+    (log, *_), _ = placed_logs(log_rows(site.logs(HOLES)), local)
+    assert (log.distance[0], log.offset[0]) == pytest.approx((27, 1), abs=0.03)
+
+
+@pytest.mark.parametrize("shots", [(0, 46), pick_lines.SHOTS])
+def test_soil_that_is_thicker_in_the_middle_is_not_taken_for_faster_rock(shots):
+    times = pick_lines.line(shots)
+    shot, x = (times.places(role)[:, 0] for role in ("shot", "receiver"))
+    found = refractor_of(shot, x, times.offsets, times.picks["time"].to_numpy())
+    assert (found.slow, found.fast) == pytest.approx((450, 2200), rel=0.04)
+    assert_allclose(found.depth(x), 3 + np.sin(x / 13), rtol=0.12)
 
 
 def test_a_hole_beside_an_mt_line_is_projected_along_strike():
@@ -164,8 +188,14 @@ def test_mt_may_jump_at_an_interface_and_its_problem_is_rebuilt_with_it():
     assert np.sum(roughness**2) == pytest.approx(result["roughness"])
 
 
-@pytest.mark.slow
-def test_the_example_sites_surveys_share_a_map_and_its_logs_are_true():
+class Uncomputed:
+    def __init__(self, mesh, electrodes, quadrupoles):
+        self.resistance = lambda resistivity: np.ones(len(quadrupoles))
+
+
+def test_the_example_sites_surveys_share_a_map_and_its_logs_are_true(monkeypatch):
+    # Its readings take seconds, and the tutorial's test inverts them.
+    monkeypatch.setattr(whole_site, "Currents", Uncomputed)
     folder = example_site()
     ert, picks, holes = (geonb.read(folder / name) for name in ("ert", "refraction", "boreholes"))
     assert ert.crs == picks.crs == holes.crs == "EPSG:27700"
