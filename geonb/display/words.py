@@ -105,8 +105,17 @@ def setting_text(value: Any) -> str:
     if paths := named_files(value):
         return listing([path.name for path in paths])
     if value and isinstance(value[0], dict):
-        return f"a table of {count(len(value), 'row')}"
+        is_interfaces = all("interface" in row for row in value)
+        return _interfaces(value) if is_interfaces else f"a table of {count(len(value), 'row')}"
     return f"[{', '.join(cell(item) or 'open' for item in value)}]"
+
+
+def _interfaces(points: list[Json]) -> str:
+    """Plain depths, or else names."""
+    if all(each.get("distance") is None and each.get("depth") is not None for each in points):
+        return f"at {listing([cell(each['depth']) for each in points], 4)} m deep"
+    names = dict.fromkeys(f"“{each['interface']}”" for each in points)
+    return f"{listing(list(names), 3)} at {count(len(points), 'point')}"
 
 
 def settings_text(settings: Json) -> str:

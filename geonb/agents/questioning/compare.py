@@ -119,7 +119,10 @@ def _titles(sides: tuple[Side, Side], differences: pd.DataFrame | None) -> list[
     models = [getattr(side.result["model"], "title", side.run.title) for side in sides]
     if differences is None or models[0] != models[1] or len(differences) > _MOST_IN_A_TITLE:
         return [f"{letter}: {title}" for letter, title in zip("AB", models, strict=True)]
-    own = (differences["setting"] + " " + differences[column] for column in "ab")
+    names = differences["setting"]
+    own = (
+        (names + " " + differences[c]).mask(differences[c] == "none", "no " + names) for c in "ab"
+    )
     return [
         f"{letter}: {', '.join([title, *told])}"
         for letter, title, told in zip("AB", models, own, strict=True)

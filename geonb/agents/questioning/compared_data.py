@@ -34,7 +34,7 @@ class Pairing:
         """How many of the shared data have another value in B."""
         rows = self.shared
         return int(
-            ((rows["observed_a"] - rows["observed_b"]).abs() > _SAME * rows["error_a"]).sum()
+            ((rows["measured_a"] - rows["measured_b"]).abs() > _SAME * rows["error_a"]).sum()
         )
 
     @property
@@ -82,6 +82,8 @@ def pairing_of(first: pd.DataFrame, second: pd.DataFrame) -> Pairing | None:
 def _keyed(fit: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     table = fit[[*names, *_FIT]].assign(reason=fit.get("reason", "rejected"))
     table["used"] &= table["predicted"].notna()
+    # A reading is compared as a resistance, since on a slope its k depends on the mesh.
+    table["measured"] = fit["observed"] - (np.log(fit["k"].abs()) if "k" in fit else 0.0)
     for name in table[names].select_dtypes(float):  # such as periods, from two kinds of file
         table[name] = [float(f"{value:.6g}") for value in table[name]]
     return table.assign(repeat=table.groupby(names, dropna=False).cumcount())

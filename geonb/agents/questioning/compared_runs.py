@@ -120,7 +120,11 @@ def differing_settings(a: Side, b: Side) -> pd.DataFrame | None:
     for name in sorted(ours | theirs, key=lambda name: not (name in ours and name in theirs)):
         if name in ours and name in theirs and _plain(ours[name]) == _plain(theirs[name]):
             continue
-        one, other = (_text(each[name]) if name in each else _NOT_TAKEN for each in (ours, theirs))
+        values = [each.get(name) for each in (ours, theirs)]
+        unset = "none" if any(map(_is_table, values)) else "automatic"
+        one, other = (
+            _text(each[name], unset) if name in each else _NOT_TAKEN for each in (ours, theirs)
+        )
         if {one, other} != {"automatic", _NOT_TAKEN} and {one, other} != {"none", _NOT_TAKEN}:
             rows.append((name, one, other + ", which differs" * (one == other)))
     return pd.DataFrame(rows, columns=["setting", "a", "b"], dtype=str)
@@ -130,7 +134,14 @@ def _plain(value: Any) -> Any:
     return None if value == [] else value
 
 
-def _text(value: Any) -> str:
+def _is_table(value: Any) -> bool:
+    """No table is ever chosen automatically."""
+    return isinstance(value, list) and any(isinstance(item, dict) for item in value)
+
+
+def _text(value: Any, unset: str) -> str:
+    if value is None:
+        return unset
     if isinstance(value, list) and all(isinstance(item, str) for item in value):
         return listing(value, 12) or "none"
     return setting_text(value)

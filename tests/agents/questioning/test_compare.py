@@ -1,6 +1,9 @@
 """`geonb.compare`, against the two runs' own tables and models."""
 
 import json
+from copy import copy
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
@@ -11,6 +14,7 @@ import geonb
 from geonb.agents.ert.inversion import ErtInversionAgent
 from geonb.agents.questioning.compare import CompareAgent
 from geonb.cli import main
+from geonb.earth.interfaces import read_interfaces
 from geonb.examples import mt_profile
 
 pytestmark = pytest.mark.usefixtures("blank_figures")
@@ -60,15 +64,20 @@ def test_members_of_one_run_from_python_and_the_command_line(runs):
     assert record["tables"][1]["rows"] == [["smoothing", "10", "100"]]
 
 
+@cache
+def on_a_slope(cell_size):
+    line = Line(7, height=lambda x: 0.5 * np.sin(x))
+    survey = line.survey(two_layers(line.quadrupoles, 100, 300, 1), 0.01)
+    quick = {"max_iterations": 1, "max_attempts": 1, "cell_size": cell_size}
+    return ErtInversionAgent().execute({"surveys": survey} | quick)
+
+
 def test_other_quantities_and_other_lines_are_labelled_partial(runs):
     mixed = compared(runs.ert, runs.picks["results"][0])
     assert mixed.summary.startswith("A partial comparison: A shows resistivity and B velocity")
     assert mixed.status == "needs_review" and "ratio" not in mixed and "data_used" not in mixed
 
-    short = Line(7)
-    survey = short.survey(two_layers(short.quadrupoles, 100, 300, 1), 0.01)
-    other = ErtInversionAgent().execute({"surveys": survey, "max_iterations": 1, "max_attempts": 1})
-    apart = compared(runs.ert, other)
+    apart = compared(runs.ert, on_a_slope(1))
     assert "different lines" in apart["partial"] and "share no datum" in apart.summary
     left, right = apart.figures["sections"].draw().axes
     assert left.collections[0].get_clim() == right.collections[0].get_clim()
@@ -87,6 +96,32 @@ def test_stitched_soundings_against_a_2d_section():
     assert framed.station_distance == pytest.approx(whole["model"].station_distance[1:], abs=20)
     assert np.isnan(result["ratio"].sample(0, 100)) and "Distances are A's" in str(result.warnings)
     assert 0.5 < np.nanmedian(result["ratio"].values) < 2
+
+
+def test_on_a_slope_another_mesh_changes_no_reading():
+    a, b = on_a_slope(1), on_a_slope(0.25)
+    fit = b["fit"].copy()
+    assert (abs(a["fit"]["observed"] - fit["observed"]) > 1e-3 * fit["error"]).any()  # by their k
+    assert "another value" not in str(compared(a, b).warnings)
+
+    fit.loc[0, "observed"] += 0.01
+    warnings = compared(a, replace(b, data=b.data | {"fit": fit})).warnings
+    assert "1 datum of those that both used has another value" in str(warnings)
+
+
+@pytest.mark.parametrize(
+    ("given", "told"),
+    [
+        ([0.8, 2], "at 0.8 and 2 m deep"),
+        ([{"interface": "Rock", "distance": x, "depth": 1} for x in (0, 6)], "“Rock” at 2 points"),
+    ],
+)
+def test_interfaces_are_named_in_the_titles(runs, given, told):
+    other, (decision,) = copy(runs.ert), runs.ert.decisions
+    settings = decision["settings"] | {"interfaces": read_interfaces(given)}
+    other.decisions = [decision | {"settings": settings}]
+    titles = compared(runs.ert, other).figures["sections"].inputs["models"]
+    assert [title.split(", ")[-1] for title in titles] == ["no interfaces", f"interfaces {told}"]
 
 
 def test_what_cannot_be_compared_says_why(runs):
