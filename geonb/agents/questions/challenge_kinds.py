@@ -122,6 +122,7 @@ def is_comparison(words: Sentence, named: Sequence[str]) -> bool:
     if len(named) == 2 or (named and words.find(say.PLAINLY_COMPARES)):
         return True
     little = (
-        f"{say.FILLER}|{say.COMPARES}|{TAKEN}|does|can|you|show|me|has|run|result|section|model"
+        f"{say.FILLER}|{say.COMPARES}|{TAKEN}|does|can|you|show|me|has|put|place|lay|side|by"
+        "|(?:run|result|section|model|inversion)s?"
     )
     return bool(earlier) and all(re.fullmatch(little, key) for key in rest.keys)

@@ -1,5 +1,6 @@
 """How people argue with a section. These are patterns for `Sentence.find`."""
 
+from geonb.agents.requests.sentence import NUMBER
 from geonb.workflow.wording import Wording
 
 FEATURE_TEST, EQUIVALENT, COMPARE = "feature_test", "equivalent_models", "compare"
@@ -44,7 +45,7 @@ IS_IT_NEEDED = (
     "|resolved|constrained|believe|believable|credible|trust|trusted|trustworthy|reliable|exists?"
     "|test|testing|verify|challenge|evidence|(?:have|has|need|needs) to be|must|legit|matters?"
     f"|{_DATA}(?: \\w+){{0,2}} {_NEEDS}|(?:do|does|would) \\w+(?: \\w+)? need"
-    "|(?:do|fit|live) without"
+    "|(?:do|fit|live) without|(?:make|makes|made|making)(?: it)? up|invent|invents|invented"
     "|(?:just|only|merely)(?: \\w+){0,2} (?:noise|smoothing|smearing|regularisation)"
     f"|(?:remove|removed|removing|without|take out|rid of)(?=.* (?:{_DATA}|misfit|chi2|rms))"
 )
@@ -61,6 +62,8 @@ COULD_IT_BE = (
     "could|can|might|may|would|what if|allows?|allowed|permits?|compatible|consistent|possible"
     "|rules? out|ruled out|excludes?|force|set|fix|replace|instead|tolerate"
 )
+# With these, the value in a test is one to try, and not what the section shows.
+TRIES_A_VALUE = f"{COULD_IT_BE}|be|if|against|compared|versus|vs|than|values?|background|host"
 HOW_LIKELY = (
     "probability|probabilities|prob|probable|probably|likely|likelihood|chances?|odds|confident"
     "|p(?= \\()"
@@ -88,6 +91,7 @@ EQUIVALENTS = (
     "|(?:other|different|(?:ensemble|family|range|set) of)(?: \\S+)? (?:models|sections|solutions)"
     "(?: \\w+){0,3} (?:fit|fits|fitting|explain|match)|what else (?:\\w+ ){0,2}(?:fits?|explains?)"
 )
+AN_ENSEMBLE = f"ensemble of(?: {NUMBER})? (?:models|sections)"
 MANY = (
     "(?:(?:equivalent|alternative|other|different) )?"
     "(?:models|sections|reali[sz]ations|members|draws|samples)"

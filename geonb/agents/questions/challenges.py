@@ -10,7 +10,7 @@ from geonb.agents.questions import challenge_wording as say
 from geonb.agents.questions.answers import named_in
 from geonb.agents.questions.challenge_kinds import is_comparison, kind_of
 from geonb.agents.questions.challenge_wording import COMPARE, EQUIVALENT, FEATURE_TEST
-from geonb.agents.questions.regions import Value, spans_in, value_in
+from geonb.agents.questions.regions import Value, spans_in, spend_descriptions, value_in
 from geonb.agents.requests import MAX_LENGTH, Reading
 from geonb.agents.requests.english import DETERMINERS, PLAIN
 from geonb.agents.requests.paths import split_request
@@ -35,6 +35,7 @@ class Talk:
     """What the request can build on."""
 
     stations: Sequence[str] | None = None  # of the section at hand; None if there is none
+    is_2d: bool = True  # whether that section can be questioned
     last: str | None = None  # the challenge that it follows directly, with its settings
     settings: Json = field(default_factory=dict)
     is_result: Callable[[str], bool] = lambda word: False  # a variable's name, or a run folder
@@ -95,13 +96,18 @@ def results_in(words: Sentence, talk: Talk) -> list[str]:
 def _question(words: Sentence, talk: Talk) -> tuple[str, Json] | None:
     said = words.scratch()  # reading the numbers spends words
     kind = kind_of(said, talk.stations, follows=talk.last in (FEATURE_TEST, EQUIVALENT))
+    if not kind and talk.stations is not None and talk.is_2d and not said.find("1d|layered"):
+        kind = "ensemble" if said.find(say.AN_ENSEMBLE) else None  # else it is of 1D soundings
     if kind is None or _is_other_work(said, kind):
         return None
     follows = kind == "follow-up"
     is_test = talk.last == FEATURE_TEST if follows else kind == "feature"
     settings = {} if is_test else _drawing(words)
     place = _stations(words, talk)
-    value = value_in(words, bare=kind == "probability" or (follows and not is_test))
+    if is_test:
+        value = _value_to_try(words, said, follows=follows)
+    else:
+        value = value_in(words, bare=kind == "probability" or follows)
     place |= _spans(words, is_layer=bool(place or said.find(say.LAYER)))
     if "stations" in place and "distance" in place:
         raise UnclearError("Which do you mean: the stations, or the distance? Give one of them.")
@@ -115,6 +121,14 @@ def _question(words: Sentence, talk: Talk) -> tuple[str, Json] | None:
     if is_test:
         return FEATURE_TEST, _of_feature(said, settings, value, before)
     return EQUIVALENT, _of_ensemble(kind, settings, value, before)
+
+
+def _value_to_try(words: Sentence, said: Sentence, *, follows: bool) -> Value | None:
+    """Never one that describes the feature: held at its own value, any is "not required"."""
+    spend_descriptions(words, say.FEATURE)
+    value = value_in(words, bare=False)
+    is_doubted = said.find(say.FEATURE) and said.find(f"{say.IS_IT_REAL}|required|needed|necessary")
+    return None if is_doubted and not (follows or said.find(say.TRIES_A_VALUE)) else value
 
 
 def _is_other_work(words: Sentence, kind: str) -> bool:

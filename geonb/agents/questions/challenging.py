@@ -37,7 +37,8 @@ def challenge_in(request: str, scene: Scene) -> Reading | None:
     subject = scene.subject(name)
     model = (inversion := with_model(subject)) and inversion.get("model")
     if inversion is not None and (hasattr(model, "stations") or "results" in inversion):
-        talk = replace(talk, stations=tuple(getattr(model, "stations", ())))
+        stations = tuple(getattr(model, "stations", ()))
+        talk = replace(talk, stations=stations, is_2d="problem" in inversion)
     last = run_behind(subject)
     if last is not None and last.plan and last.plan.workflow in CHALLENGES:
         # After "resistivity at 200 m along, 30 m deep?", "and at 300 m?" is not a test.

@@ -10,6 +10,8 @@ from geonb.display.lengths import in_feet
 
 Axis = Literal["distance", "depth"]
 _UNITS = METRES | {"foot": METRES["ft"], "kms": 1e3}
+_UNITS |= dict.fromkeys(("yd", "yds", "yard", "yards"), 3 * METRES["ft"])
+_UNITS |= dict.fromkeys(("mi", "mile", "miles"), 5280 * METRES["ft"])
 _UNIT = "|".join(_UNITS)
 _ABOUT = "(?:about|around|roughly|approx|approximately|some|near|say|~|ca)"
 _LENGTH = (
@@ -40,11 +42,15 @@ _BELOW = "below|beneath|under|deeper than"
 _SIZES: dict[Axis, str] = {"distance": "wide|long|broad", "depth": "thick|tall|high"}
 _VALUES = {"resistivity": f"(?:(?P<kilo>k|kilo) ?)?(?:{OHM_METRES})", "velocity": "|".join(SPEEDS)}
 _SIDES = {
-    "below": "below|under|beneath|<|at most|(?:not|no) (?:more|higher|greater) than"
+    "below": "below|under|beneath|<|at most"
     "|(?:less|lower|smaller|slower|more conductive|less resistive) than",
     "above": "above|over|>|at least|exceeds?|exceeding|in excess of"
     "|(?:more|higher|greater|larger|faster|more resistive|less conductive) than",
 }
+_NOT = (
+    "(?:not|no|never|cannot|(?:is|are|was|do|does|wo|would|ca|could)nt)"
+    "(?: (?:be|go|get|fall|drop|rise))?"
+)
 _OR_SO = {"below": "or (?:less|lower|below|slower)", "above": "or (?:more|higher|above|faster)"}
 
 
@@ -68,6 +74,8 @@ class _Length:
 
 def value_in(words: Sentence, *, bare: bool) -> Value | None:
     """With `bare`, "below 10" needs no unit, unless it is a length."""
+    if words.find(f"{NUMBER} (?:(?:m|µ|μ|u)?s / c?m|(?:milli|micro)?(?:siemens|mhos?))"):
+        raise UnclearError("What is that in Ω·m? I cannot take a conductivity.")
     found: dict[str, float] = {}
     quantities: set[str | None] = set()
     ways: list[tuple[str | None, str]] = [(q, f" (?P<unit>{u})") for q, u in _VALUES.items()]
@@ -76,6 +84,8 @@ def value_in(words: Sentence, *, bare: bool) -> Value | None:
         second = f"(?: (?:{_VALUES[quantity].replace('?P<kilo>', '')}))?" if quantity else ""
         for match in words.find(f"between (?P<a>{NUMBER}){second} and (?P<b>{NUMBER}){unit}"):
             if quantity:
+                if words.before(match.span.start, _NOT):
+                    raise UnclearError("Below or above which value? Ask about one side at a time.")
                 ends = sorted(_scaled(words, match, end) for end in "ab")
                 found |= {"above": ends[0], "below": ends[1]}
                 quantities.add(quantity)
@@ -93,6 +103,17 @@ def value_in(words: Sentence, *, bare: bool) -> Value | None:
     return Value(next(iter(quantities - {None}), None), **found) if found else None
 
 
+def spend_descriptions(words: Sentence, feature: str) -> None:
+    """In "the 5 ohm-m conductor", the value only says which `feature` is meant."""
+    for unit in _VALUES.values():
+        value = f"(?P<said>{NUMBER}(?: (?:to|-) {NUMBER})? (?:{unit}))"
+        for pattern in (
+            f"(?:the|this|that)(?: \\w+)? {value} (?:{feature})",
+            f"(?:the|this|that)(?: \\w+){{0,2}} (?:{feature}) (?:of|\\()(?: {_ABOUT})? {value}",
+        ):
+            words.take(index for match in words.find(pattern) for index in match.groups["said"])
+
+
 def _scaled(words: Sentence, match: Match, end: str) -> float:
     unit = " ".join(words.key(index) for index in match.groups.get("unit", ()))
     factor = SPEEDS.get(unit, 1e3 if unit.startswith("k") else 1.0)
@@ -103,8 +124,9 @@ def _side(words: Sentence, match: Match) -> str | None:
     for side, said in _SIDES.items():
         taken = words.before(match.span.start, f"(?:{said})(?: (?:=|the|{_ABOUT}))?")
         if taken := taken or words.after(match.span.stop, _OR_SO[side]):
-            words.take(taken)
-            return side
+            denial = words.before(min(taken.start, match.span.start), _NOT)
+            words.take([*taken, *(denial or ())])
+            return next(other for other in _SIDES if other != side) if denial else side
     return None
 
 
@@ -116,6 +138,8 @@ def spans_in(words: Sentence, spare: list[Axis]) -> dict[Axis, tuple[float, floa
     """Each axis's ends in m, which are equal for a point. Unnamed ones are `spare`, in turn."""
     if words.find("elevations?|altitude|m?asl|a?msl|m?aod|m?od|rl|sea level"):
         raise UnclearError("How deep is that below the ground? I cannot take an elevation.")
+    if words.find("(?:from|of|before) the(?: (?!start)\\w+)? end|from the (?:right|last)"):
+        raise UnclearError("Where is that along the line? Give distances from its start.")
     lengths = []
     while match := next(iter(words.find(_LENGTH)), None):
         lengths.append(_length(words, _trimmed(words, match)))

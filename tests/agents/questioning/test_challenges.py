@@ -1,8 +1,10 @@
 """Questions to a section in plain English, from each surface."""
 
 import json
+import os
 import runpy
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import anyio
@@ -15,6 +17,7 @@ from scripted import call
 import geonb
 from geonb.agents.asking import answer
 from geonb.agents.jobs import Call
+from geonb.agents.questions.challenges import Talk, read_challenge
 from geonb.cli import main
 from geonb.mcp_server.root import Root
 from geonb.mcp_server.running import Runner
@@ -41,20 +44,21 @@ def test_the_examples_are_still_read_rightly(monkeypatch):
 
 @pytest.mark.slow
 def test_a_conversation_keeps_to_its_section(runs):
-    test = geonb.ask(QUESTION, after=runs.ert, exclude_steps=["report"])
+    test = geonb.ask(QUESTION, after=runs.coarse, exclude_steps=["report"])
     assert (test.plan.workflow, test.plan.settings, test["required"]) == ("feature_test", BOX, True)
     assert not any("You call it" in warning for warning in test.warnings)
 
     reply = geonb.ask("which electrodes fit worst?", after=test)
-    assert reply.summary == geonb.ask("which electrodes fit worst?", after=runs.ert).summary
+    assert reply.summary == geonb.ask("which electrodes fit worst?", after=runs.coarse).summary
     moved = read("and at 11 to 14 m?", reply).plan
-    assert (moved.source, moved.settings) == ([runs.ert.run_dir], BOX | {"distance": [11, 14]})
+    assert (moved.source, moved.settings) == ([runs.coarse.run_dir], BOX | {"distance": [11, 14]})
     assert read("and at 11 to 14 m?", geonb_result=test).plan.settings == moved.settings
     assert read("could it be 100 ohm-m?", test).plan.settings == BOX | {"value": 100}
     likely = read("how likely is it to be below 50 ohm-m there?", test).plan
     assert (likely.workflow, likely.settings) == ("equivalent_models", BOX | {"below": 50})
     again = read("again with 5% errors", test).plan
-    assert (again.workflow, again.settings) == ("ert_inversion", {"relative_error": 0.05})
+    kept = {"cell_size": 1, "exclude_electrodes": ["3"], "relative_error": 0.05}
+    assert (again.workflow, again.settings) == ("ert_inversion", kept)
 
 
 def test_electrodes_become_distances_and_a_wrong_name_is_pointed_out(runs):
@@ -63,6 +67,12 @@ def test_electrodes_become_distances_and_a_wrong_name_is_pointed_out(runs):
     assert "You call it resistive, but in the section that region is conductive" in str(
         preview.warnings
     )
+
+
+def test_an_ensemble_after_1d_models_is_no_question_to_a_section():
+    request, talk = "give me an ensemble of 20 models", Talk(["S1", "S2"])
+    assert read_challenge(request, talk).settings == {"realisations": 20}
+    assert read_challenge(request, replace(talk, is_2d=False)) is None
 
 
 def test_the_section_meant_is_the_named_one_or_the_latest_or_is_asked_for(runs):
@@ -108,7 +118,7 @@ def test_a_language_model_runs_them_on_earlier_results(runs, model_server):
         "The data need it.",
     )
     answering = geonb.assistant.answering
-    answering.answer(QUESTION, None, runs.ert, {}, Call(variables={"other": runs.coarse}))
+    answering.answer(QUESTION, None, runs.coarse, {}, Call(variables={"other": runs.ert}))
     first, second, third = model_server.requests
     assert "Read by rule, the request is: Feature test" in first.text
     assert "Required: the data need" in second.tool_results[-1]
@@ -116,9 +126,14 @@ def test_a_language_model_runs_them_on_earlier_results(runs, model_server):
 
 
 @pytest.mark.slow
-def test_the_mcp_server_compares_earlier_runs(runs, tmp_path):
-    shutil.copytree(runs.ert.run_dir.parents[1], "geonb_runs")
-    a, b = (f"geonb_runs/runs/{each.run_dir.name}" for each in (runs.ert, runs.coarse))
+def test_the_mcp_server_compares_earlier_runs(runs, tmp_path, blank_figures, monkeypatch):
+    (site := tmp_path / "site").mkdir()  # so that the job's own process draws nothing either
+    shutil.copy(blank_figures, site / "sitecustomize.py")
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    a, b = (
+        shutil.copytree(each.run_dir, f"geonb_runs/runs/{each.run_dir.name}")
+        for each in (runs.ert, runs.coarse)
+    )
     recipe = {"workflow": "compare", "source": [a, b], "exclude_steps": ["report"]}
 
     async def told():
