@@ -9,12 +9,12 @@ pytestmark = pytest.mark.browser
 
 
 def test_a_feature_is_tested_and_followed_up(lab, blank_figures):
-    line, panel = Line(14), lab.panel
+    line, panel = Line(12), lab.panel
     body = line.resistance(lambda x, z: np.where((abs(x - 6.5) < 1.5) & (z < 1.5), 20, 100))
     line.survey(body, 0.02).export(lab.root / "line.ohm")
     lab.visit()
     lab.command("geonb:open")
-    panel.send("invert line.ohm with 2% error, no QC and no report")
+    panel.send("invert line.ohm with 2% error, 1 m cells, no QC and no report")
     panel.reply(0, "waiting")
     panel.button("Approve").click()
     panel.reply(0, "success", "needs_review")

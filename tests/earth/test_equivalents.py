@@ -56,8 +56,10 @@ def test_draws_of_a_linear_problem_have_the_posteriors_mean_and_covariance():
     assert {draw.responses for draw in draws} == {1}
 
 
+@pytest.mark.parametrize("quick", [6, 1])  # with 1, only the shared solver can correct a draw
 @pytest.mark.parametrize("bounds", [None, Bounds(-1.0, 1.2)])
-def test_a_nonlinear_problems_draws_are_corrected_and_tell_their_true_misfit(bounds):
+def test_nonlinear_draws_are_corrected_and_tell_their_true_misfit(bounds, quick, monkeypatch):
+    monkeypatch.setattr("geonb.earth.questioning.equivalent_draws._QUICK_STEPS", quick)
     problem, linear, _ = blurred(bend=0.5)
     limit = misfit_limit(25)
     assert limit == pytest.approx(44.314 / 25, rel=1e-4)  # from tables of χ²

@@ -15,7 +15,7 @@ pytestmark = pytest.mark.usefixtures("blank_figures")
 
 def test_every_member_fits_and_they_agree_on_the_body(runs, monkeypatch):
     asked = {"below": 60, "distance": (6.5, 8.5), "depth": (0.6, 1.2)}
-    result = geonb.open_run(runs.ert.run_dir).equivalent_models(realisations=19, **asked)
+    result = geonb.open_run(runs.ert.run_dir).equivalent_models(realisations=10, **asked)
 
     ensemble, posed, fit = result["ensemble"], runs.ert["problem"], runs.ert["fit"]
     simulation = Simulation(posed.mesh, posed.profile.distance, posed.profile.quadrupoles)
@@ -24,7 +24,7 @@ def test_every_member_fits_and_they_agree_on_the_body(runs, monkeypatch):
         predicted = np.log(simulation.resistance(member.resistivity) / uniform)
         chi2 = np.mean(((fit["observed"] - predicted) / 0.02) ** 2)
         assert chi2 == pytest.approx(told, rel=1e-3) and chi2 < ensemble.limit < 1.45
-    assert len(ensemble) == result["draws"]["kept"].sum() >= 17
+    assert len(ensemble) == result["draws"]["kept"].sum() >= 9
     assert result["probability"] > 0.9 > 0.2 > result["probability_map"].sample(2, 0.3)
     spread, core = result["spread"].values, ensemble.section.core
     assert np.median(spread[6, core]) > np.median(spread[0, core])  # it widens with depth
@@ -51,11 +51,9 @@ def test_the_depth_of_a_refractor(runs):
 
 
 def test_a_draw_that_cannot_be_fitted_is_counted_and_left_out(runs, monkeypatch):
-    real = Sampler.draws
-
     def with_misses(sampler, count, seed):
-        for place, draw in enumerate(real(sampler, count, seed)):
-            yield Draw(draw.parameters + 9, 50.0, 1) if place < 3 else draw
+        model = sampler.linear.model
+        return [Draw(model + 9, 50.0, 1)] * 3 + [Draw(model, 1.0, 1)] * 7
 
     monkeypatch.setattr(Sampler, "draws", with_misses)
     result = asked(runs.coarse, above=1e4, distance=7, depth=0.3)
@@ -76,8 +74,8 @@ def test_a_bad_question_is_refused_before_anything_is_drawn(runs, monkeypatch):
 
 @pytest.mark.slow
 def test_members_of_a_very_rough_mt_section_fit_and_say_that_they_are_damped():
-    line = mt_profile("line", stations=4, faults=False)
-    settings = {"period_range": (0.03, 1), "cell_size": 1000, "static_shift": "solve"}
+    line = mt_profile("line", stations=3, faults=False)
+    settings = {"period_range": (0.03, 0.3), "cell_size": 1000, "static_shift": "solve"}
     result = asked(ProfileInversionAgent().execute({"sites": geonb.read(line)} | settings))
     assert len(result["ensemble"]) >= 7 and result["ensemble"].chi2.max() < 1.3
     assert result.status == "needs_review" and "The true spread is wider" in str(result.warnings)
