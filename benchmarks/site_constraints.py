@@ -37,6 +37,9 @@ def on_site(folder: Path) -> dict[str, Errors]:
         "ERT": geonb.invert(folder / "ert", **QUIET),
         "ERT with boreholes": geonb.invert(folder / "ert", **rock, **QUIET),
         "ERT with refraction": geonb.invert(folder / "ert", interfaces=seismic, **QUIET),
+        "ERT with refraction at 1200 m/s": geonb.invert(
+            folder / "ert", interfaces=seismic["model"].interface(1200), **QUIET
+        ),
     }
     truth = site_truth(along, down)["resistivity"]
     errors = {name: error_of(r["model"].sample(along, down), truth) for name, r in runs.items()}

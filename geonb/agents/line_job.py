@@ -110,7 +110,7 @@ def assumed_velocity(
     if not (points and (origin := points[0].get("origin"))):
         return []
     told = f"No velocity was chosen, so the refractor is the contour of {points[0]['velocity']:g}"
-    return [Notice(f"{told} m/s, {origin}", f"{remedy} to choose, if you can where a log has it")]
+    return [Notice(f"{told} m/s, {origin}", f"{remedy}, best chosen to meet a borehole")]
 
 
 def interface_facts(interfaces: dict[str, Floats], placement: str) -> list[tuple[str, str]]:

@@ -41,8 +41,7 @@ _LINES: dict[str, tuple[str, dict[str, Any]]] = {
 _ON_LINE = 0.5  # m
 _TEXT = 7.0  # points
 _LETTER, _ROW = 0.62 * _TEXT, 1.3 * _TEXT
-_ON_PAGE = 600.0  # points across a whole section
-_MOST_NAMES = 40
+_WIDEST, _TALLEST = 600.0, 265.0  # points that a whole section takes
 _PLACES = (0.5, 0.3, 0.7, 0.4, 0.6, 0.1, 0.9, 0.2, 0.8, 0.25, 0.75)  # for a label, along its line
 _BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.88, "lw": 0}
 
@@ -52,12 +51,9 @@ def draw_marks(ax: Axes, section: "GridSection", view: "View") -> list[Artist]:
     logs = [mark for mark in section.marks if mark.kind == "borehole"]
     handles = _draw_logs(ax, logs, view)
     labels = _Labels(ax, view)
-    for name in list(dict.fromkeys(mark.label for mark in logs))[:_MOST_NAMES]:
-        own = [mark for mark in logs if mark.label == name]
-        text = short_name(name, 12) + beside(own[0].offset, section.line)
-        labels.at_foot(text, np.vstack([mark.points for mark in own]), INK)
+    _name_logs(labels, logs, section.line)
     for mark in section.marks:
-        if mark.kind in ("borehole", "fault", "hole"):
+        if mark.kind in ("fault", "hole"):
             labels.avoid(mark.points)
     for kind, (name, look) in _LINES.items():
         marks = [mark for mark in section.marks if mark.kind == kind]
@@ -102,6 +98,16 @@ def _draw_logs(ax: Axes, logs: Sequence[Mark], view: "View") -> list[Artist]:
     ]
 
 
+def _name_logs(labels: "_Labels", logs: Sequence[Mark], line: Line) -> None:
+    """Where they crowd, the names of the nearest come first."""
+    for mark in logs:
+        labels.avoid(mark.points, mark.label)
+    offsets = {mark.label: mark.offset for mark in logs}
+    for name in sorted(offsets, key=lambda name: abs(offsets[name])):
+        points = np.vstack([mark.points for mark in logs if mark.label == name])
+        labels.at_foot(short_name(name, 12) + beside(offsets[name], line), points, INK, name)
+
+
 def _as_text(name: str) -> str:
     """A legend would take dollars for mathematics, and hide a name that starts with "_"."""
     return short_name(name, 24).replace("$", r"\$").lstrip("_")
@@ -112,20 +118,20 @@ class _Labels:
 
     def __init__(self, ax: Axes, view: "View") -> None:
         self._ax, self._view = ax, view
-        self._taken: list[Floats] = []  # middle and size, in points
+        self._taken: list[tuple[str, Floats, Floats]] = []  # log; middle and size in points
         tall = max(view.aspect, 0.1) if view.exaggeration else 0.45
-        self._size = _ON_PAGE * np.array([1, tall])
+        self._size = min(_WIDEST, _TALLEST / tall) * np.array([1, tall])
 
-    def avoid(self, points: Floats) -> None:
+    def avoid(self, points: Floats, log: str = "") -> None:
         """Keep later text off the box round these points."""
         ends = np.array([self._on_page(place) for place in points])
-        self._taken.append(np.array([ends.mean(axis=0), np.ptp(ends, axis=0) + np.array([6, -2])]))
+        self._taken.append((log, ends.mean(axis=0), np.ptp(ends, axis=0) + np.array([6, -2])))
 
-    def at_foot(self, text: str, points: Floats, colour: str) -> None:
+    def at_foot(self, text: str, points: Floats, colour: str, log: str = "") -> None:
         foot = points[np.nanargmax(points[:, 1])]
         rows = len(text.splitlines())
         drops = [-(rows / 2 + 0.4 + turn * rows) * _ROW for turn in (0, 1, -1.6, 2, -2.6)]
-        self._write(text, [(foot, drop) for drop in drops], colour)
+        self._write(text, [(foot, drop) for drop in drops], colour, log)
 
     def along(self, text: str, points: Floats, colour: str) -> None:
         known = points[np.isfinite(points[:, 1])]
@@ -136,7 +142,10 @@ class _Labels:
         options = [(place, rise) for rise in (_ROW, -_ROW) for place in places]
         self._write(text, options or [(known[0], _ROW)], colour)
 
-    def _write(self, text: str, options: list[tuple[Floats, float]], colour: str) -> None:
+    def _write(
+        self, text: str, options: list[tuple[Floats, float]], colour: str, log: str = ""
+    ) -> None:
+        """The name of a `log` may cover that log, and is left out if it would cover more."""
         start, end = self._view.span
         options = [option for option in options if start <= option[0][0] <= end]
         if is_narrow(self._ax) or not options or not text:
@@ -144,8 +153,10 @@ class _Labels:
         lines = text.splitlines()
         size = np.array([_LETTER * max(map(len, lines)) + 3, _ROW * len(lines) + 1])
         middles = [self._middle(place, rise, size) for place, rise in options]
-        middle = next((each for each in middles if self._is_free(each, size)), middles[0])
-        self._taken.append(np.array([middle, size]))
+        if not (free := [each for each in middles if self._is_free(each, size, log)]) and log:
+            return
+        middle = (free or middles)[0]
+        self._taken.append(("", middle, size))
         self._ax.annotate(
             text, tuple(middle / self._size), xycoords="axes fraction", ha="center", va="center",
             fontsize=_TEXT, color=colour, bbox=_BOX, parse_math=False, zorder=4,
@@ -161,5 +172,6 @@ class _Labels:
         up = (view.height(place[0], place[1]) - view.bottom) / (view.top - view.bottom)
         return np.asarray(self._size * [across, max(float(up), 0.0)])
 
-    def _is_free(self, middle: Floats, size: Floats) -> bool:
-        return not any((np.abs(middle - at) < (size + own) / 2).all() for at, own in self._taken)
+    def _is_free(self, middle: Floats, size: Floats, log: str) -> bool:
+        others = (box for name, *box in self._taken if not log or name != log)
+        return not any((np.abs(middle - at) < (size + own) / 2).all() for at, own in others)

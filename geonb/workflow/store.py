@@ -136,8 +136,9 @@ def _unpack_table(content: Json, arrays: Mapping[str, Any]) -> pd.DataFrame:
         if "labels" in packed:  # code -1, for a missing value, picks the appended None
             labels = [*_unpack(packed["labels"], arrays), None]
             values = [labels[code] for code in values]
-        series: pd.Series[Any] = pd.Series(values, dtype=packed["dtype"])
-        return series.rename(_unpack(packed["name"], arrays))
+        name = _unpack(packed["name"], arrays)
+        series: pd.Series[Any] = pd.Series(values, dtype=packed["dtype"], name=name)
+        return series
 
     table = pd.DataFrame({each.name: each for each in map(column, content["columns"])})
     return table.set_index(pd.Index(column(content["index"]))) if content["index"] else table

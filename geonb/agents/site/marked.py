@@ -16,7 +16,8 @@ from geonb.workflow.result import AgentResult, Notice
 
 _KEPT = ("problem", "fit", "chi2", "rms", "interface", "holes", "placements")
 _OF_LOGS = (
-    "Each log is projected onto the line, and its label says how far beside it the collar is."
+    "Each log is projected onto the line. Its label, where there is room for one, says how far "
+    "beside the line the collar is."
 )
 _OF_DRAWING = (
     "The horizons, faults and proposed holes are interpretation, and no result of the data."

@@ -24,7 +24,7 @@ from geonb.files.documents import Json
 from geonb.workflow.declaration import Numbers, Settings, between, setting
 from geonb.workflow.result import AgentResult, KeyNumber, Notice
 
-_ROOM = 1 / 100  # of the line's length, for each log
+_ROOM = 1 / 60  # of the line's length, for each log
 _OFF_LEVEL = 0.1  # of a hole's depth, by which its collar may miss the ground
 
 

@@ -20,6 +20,7 @@ from geonb.earth.course import Course
 from geonb.earth.interface_logs import logged_contacts
 from geonb.earth.line import locate_line
 from geonb.earth.logs import placed_logs
+from geonb.earth.marks import Mark
 from geonb.examples import mt_profile, site_truth, whole_site
 from geonb.examples import site as example_site
 from geonb.files.tables import write_csv
@@ -59,6 +60,15 @@ def test_holes_of_another_system_stand_at_their_places_and_far_ones_are_named(si
     assert {"Soil", "Rock"} <= {text.get_text() for text in ax.get_legend().get_texts()}
     assert ert.run_dir.name in shown["report"].html and "None" not in shown["report"].html
     assert inquiry_of(shown).smoothing == inquiry_of(ert).smoothing
+
+
+def test_the_names_of_crowded_holes_never_cover_each_other(ert):
+    logs = [Mark("borehole", f"Hole {n}", [(n / 4, 0), (n / 4, 1)], offset=n) for n in range(40)]
+    ax = replace(ert["model"], marks=tuple(logs)).plot(Figure((10, 5)).add_subplot())
+    names = [text for text in ax.texts if text.get_text().startswith("Hole")]
+    boxes = [name.get_window_extent() for name in names]
+    assert len(names) > 8 and names[0].get_text() == "Hole 0"
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 
 
 def test_a_leaning_hole_is_desurveyed_and_may_hang_from_its_own_level(site, ert):
