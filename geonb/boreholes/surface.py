@@ -58,10 +58,10 @@ def by_place(
 ) -> tuple[Floats, Floats, Floats]:
     """The distinct local places, with the tightest bounds at each. Bounds that meet are exact."""
     local, which = np.unique(plan.local(places), axis=0, return_inverse=True)
-    low, high = np.full((2, len(local)), np.nan)
+    low, high = np.full(len(local), np.nan), np.full(len(local), np.nan)
     np.fmax.at(low, which.ravel(), lower)
     np.fmin.at(high, which.ravel(), upper)
-    return local, low, np.where(high - low <= TOUCHING, low, high)
+    return local, low, np.asarray(np.where(high - low <= TOUCHING, low, high))
 
 
 def fit_surface(

@@ -135,7 +135,7 @@ def proposal_for(job: Job, settings: Any, proposed: Edits | None, cost: Cost) ->
     task = f"Invert {data} for a 2D section{about}" + ", from a neural start" * job.start.is_neural
     if not refines(settings):
         task = f"Predict a 2D section{about} from {data} with a network, and compute its misfit"
-    warnings = [*job.doubts(settings), *start_warnings(job.start, settings)]
+    warnings: list[str] = [*job.doubts(settings), *start_warnings(job.start, settings)]
     warnings += assumed_velocity(job.interfaces)
     return Proposal(
         f"{task}, with {percent(job.share_kept)} of the data, in about {time}.",

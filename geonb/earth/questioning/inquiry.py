@@ -72,7 +72,7 @@ class Inquiry:
             return SmoothingPath(linear, self.weight, self.worse**2)
 
     def follow_path(self) -> None:
-        """Prepare accurate previews, once. It takes as long as one to three inversions.
+        """Prepare accurate previews, once. It takes as long as one or a few inversions.
 
         It has a solver of its own, so it can run in a thread once `path` exists.
         """
