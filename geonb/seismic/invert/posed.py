@@ -26,10 +26,10 @@ class PosedPicks(Posed):
         shot, geophone = (self.profile.places(role)[:, 0] for role in ("shot", "receiver"))
         data = {
             "label": [
-                f"shot at {s:.6g} m, geophone at {g:.6g} m"
+                f"shot {s:.6g} m along, geophone {g:.6g} m"
                 for s, g in zip(shot, geophone, strict=True)
             ],
-            "group": [f"the shot at {s:.6g} m" for s in shot],
+            "group": [f"the shot {s:.6g} m along" for s in shot],
             "distance": (shot + geophone) / 2,
             "reach": abs(shot - geophone),
         }
