@@ -85,6 +85,7 @@ def test_each_inversion_has_a_gate_and_a_cancelled_one_ends_the_chain(line):
     assert result.warnings[0].startswith("Not run: EDI export.")
 
 
+@pytest.mark.slow
 def test_a_question_after_the_jobs_is_answered_once_they_have_finished(line, monkeypatch):
     text = (
         "invert line/SYN01.edi in 1D, then again and tell me which periods fit worst, with 9 layers"

@@ -235,6 +235,7 @@ def test_files_changed_in_a_run_folder_are_never_lost(line):
     assert (folder / "model.csv").read_text() == model
 
 
+@pytest.mark.slow
 def test_each_job_on_changed_data_gets_its_own_carry_forward(line):
     halve = [{"action": "scale", "station": "SYN02", "value": 0.5}]
     for layers in (30, 40):

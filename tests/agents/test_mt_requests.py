@@ -124,6 +124,7 @@ def test_a_request_is_read_in_full(text, workflow, given):
     assert understood(text) == (workflow, given)
 
 
+@pytest.mark.slow
 def test_each_workflow_takes_the_settings_that_were_read():
     geonb.examples.mt_profile("mt/a", stations=6)
     for table in ("tem/shifts.csv", "t/f.csv"):

@@ -172,6 +172,7 @@ def test_no_interval_is_given_where_no_layered_earth_fits(sites):
     assert none.summary.startswith("No station has intervals") and "intervals" not in none.figures
 
 
+@pytest.mark.slow
 def test_a_large_survey_draws_only_its_worst_stations_and_says_so(sites):
     many = [replace(sites[0], name=f"S{k}", z=(1 + k / 99) * sites[0].z) for k in range(250)]
     many[249] = with_phases_turned(many[249], 20)

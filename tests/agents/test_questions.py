@@ -204,6 +204,7 @@ def test_the_result_may_be_a_variable_a_source_or_a_run_folder(layered):
     assert [path.name[:9] for path in Path("geonb_runs/runs").iterdir()] == ["invert_1d"]
 
 
+@pytest.mark.slow
 def test_a_follow_up_of_an_answer_builds_on_the_run_also_reopened_and_in_a_replay(
     line, monkeypatch
 ):

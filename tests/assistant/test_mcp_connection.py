@@ -9,6 +9,7 @@ from geonb.assistant.tools.connection import mcp_catalogue
 from geonb.settings import AGENT_CONFIG
 
 
+@pytest.mark.slow
 def test_the_model_is_given_the_catalogue_only_if_that_is_asked_for(model_server, tmp_path):
     model_server.script(lambda request: "It offers tools.")
 

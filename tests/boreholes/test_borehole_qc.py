@@ -58,6 +58,7 @@ def test_qc_lists_the_planted_faults_and_says_what_to_do():
     assert asked.edits.rows == prepared(result["boreholes"], edits="proposed").edits.rows
 
 
+@pytest.mark.slow
 def test_blocking_errors_halt_a_model_with_a_report():
     result = geonb.run("borehole_model", borehole_faulty(), approve=True, output_dir="out")
     assert (result.status, result.pending, result.decisions) == ("failed", None, [])

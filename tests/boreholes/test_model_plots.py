@@ -181,6 +181,7 @@ def test_the_3d_view_ends_surfaces_at_pinch_outs_and_escapes_names():
     assert np.nanmin(logged.z) == pytest.approx(100.8 - 24)
 
 
+@pytest.mark.slow
 def test_the_card_figures_are_small_and_take_names_as_text():
     figures = model_figures(wedge_model(realisations=3, names=("$\\x$", "_gravel", "chalk")))
 

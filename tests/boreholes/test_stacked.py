@@ -119,6 +119,7 @@ BEDS = st.lists(
 HOLES = st.tuples(st.integers(0, 3), st.integers(0, 3), st.integers(45, 55), BEDS)
 
 
+@pytest.mark.slow
 @settings(max_examples=25)
 @given(st.lists(HOLES, max_size=7))
 def test_every_contact_that_is_not_listed_is_honoured_by_all_realisations(holes):

@@ -67,6 +67,7 @@ def test_a_wetting_front_is_recovered_and_other_ground_stays_as_it_was(half_widt
         assert np.abs(change.values[untouched]).max() < 3
 
 
+@pytest.mark.slow
 def test_the_order_is_by_date_on_the_card_and_the_changes_share_a_slider():
     surveys = series(DRY, DRY, 0.8 * DRY)
     waiting = geonb.run("ert_timelapse", surveys, exclude_steps=["qc", "report"])

@@ -162,6 +162,7 @@ def test_a_persons_copy_stays_behind_and_an_edited_table_is_told_of():
     assert verify_session("out")["ok"]
 
 
+@pytest.mark.slow
 def test_a_variation_travels_with_the_approval_that_covers_it(far, tmp_path, monkeypatch):
     cover = geonb.invert(far, layers=8).pending.approve(allow_variations=True)
     result = geonb.invert(far, layers=8, max_iterations=20)
@@ -179,6 +180,7 @@ def test_a_variation_travels_with_the_approval_that_covers_it(far, tmp_path, mon
     assert verify_session(folder)["summary_issues"] == []  # so no approval was added
 
 
+@pytest.mark.slow
 def test_an_absolute_path_in_a_request_that_a_model_answered_is_refused(model_server, project):
     model_server.script(call("run_workflow", workflow="qc", source="data"), "Ok.")
     request = f"look over {(project / 'data').as_posix()} for me, would you kindly?"

@@ -62,6 +62,7 @@ def dialog(answers, cards):
     return answer
 
 
+@pytest.mark.slow
 def test_a_model_waits_for_a_person(runner, project):
     try:
         told = runner.told("build_model", dataset="holes", settings=SMALL)

@@ -86,6 +86,7 @@ def test_drift_is_named_and_fails(station):
     assert ": rms was" in found["drift"][1] and f"input {changed.name} changed" in found["drift"][2]
 
 
+@pytest.mark.slow
 def test_a_result_that_waits_in_python_fails_the_replay_until_it_is_approved(station):
     notebook = save(("import geonb\nresult = geonb.invert('one.edi')", None))
     code, found = replay(notebook)

@@ -109,6 +109,7 @@ def test_new_data_wait_for_approval_and_then_make_a_revision(job):
     assert CliRunner().invoke(main, ["replay", str(NOTEBOOK)]).exit_code == 0
 
 
+@pytest.mark.slow
 def test_each_revision_says_what_changed_since_the_one_that_was_issued(job, no_kernel):
     original = NOTEBOOK.read_bytes()
     assert update("--format", "md")[1]["summary"] == "Wrote revision 1."

@@ -11,6 +11,7 @@ def point(editor, shot, x):
     return editor.points.set_index(["shot", "x"]).loc[(shot, x)]
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("blank_figures")
 def test_a_pick_moved_in_a_shifted_shot_reaches_the_inversion(tmp_path):
     folder = write_shots(tmp_path / "shots", (0, 12, 34, 46), late={0: 0.03})

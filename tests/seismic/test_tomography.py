@@ -190,6 +190,7 @@ def test_an_interface_that_cannot_be_placed_is_refused(smooth):
         ert_card(electrical((EAST + 105, EAST + 135), NORTH + 200, CRS), table)
 
 
+@pytest.mark.slow
 def test_noisy_shots_become_a_section_whose_interface_guides_ert(tmp_path):
     shots = [
         synthetic_gather(

@@ -75,6 +75,7 @@ def test_a_modified_run_is_built_as_approved_reports_and_reopens():
     assert_allclose(log[["base_elevation", "low", "high"]][:2].T, [[39, 35]] * 3, atol=1e-3)
 
 
+@pytest.mark.slow
 def test_a_failed_build_says_so_and_shows_no_model(monkeypatch):
     def fail(*given, **named):
         raise np.linalg.LinAlgError("the matrix is singular")
@@ -211,6 +212,7 @@ def test_a_stack_gives_back_every_cleaned_log(field_data, name, settings, most_e
         assert not found.iloc[-1] > z - logged["base"].iloc[-1] + 0.01
 
 
+@pytest.mark.slow
 def test_the_form_offers_a_switch_as_a_choice_and_help_speaks_of_each_method():
     waiting = geonb.run("borehole_model", geonb.examples.borehole_site(), method="stacked")
     form = Form(waiting.pending)

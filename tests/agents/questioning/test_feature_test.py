@@ -205,6 +205,7 @@ def test_other_results_say_what_can_be_tested(line, section):
     assert '["results"][0]' in asked(both, **BODY).error_fix_hint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bounds", "factors"), [(None, (0.1, 4)), ((25, None), (0.3,))])
 def test_a_preview_is_the_inversion_at_that_smoothing(survey, inquiry, bounds, factors):
     fixed = {"max_attempts": 1, "bounds": bounds}

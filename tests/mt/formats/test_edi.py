@@ -275,6 +275,7 @@ def test_long_repetitive_text_takes_no_time(edi_file, filler, place):
 WORDS = ["", "0", "-1", "1e308", "1e-320", "1e29", "nan", "inf", ">END", ">=MTSECT", ">HEAD", "//"]
 
 
+@pytest.mark.slow
 @settings(max_examples=250, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(data=st.data(), kind=st.sampled_from(["impedance", "resistivity", "spectra"]))
 def test_only_geonb_errors_escape_and_what_is_read_can_be_checked(edi_file, data, kind):

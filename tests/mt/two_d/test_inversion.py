@@ -195,6 +195,7 @@ def test_a_saved_model_as_the_start_fills_the_mesh(over_conductor):
     assert history.rms[0] < 1.5 * first["rms"] < first["history"].rms[0]
 
 
+@pytest.mark.slow
 def test_the_full_chain_removes_a_shift_once(over_conductor):
     sites = over_conductor(shifts={"SYN02": 4})
     result = geonb.run("full", sites, approve=True, cell_size=450, mode="te+tm")

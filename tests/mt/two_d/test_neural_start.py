@@ -21,6 +21,7 @@ FEW = {"period_range": (0.01, 0.7), "cell_size": 900}
 NARROW = {"period_range": (0.01, 0.1)}
 
 
+@pytest.mark.slow
 def test_the_networks_misfit_is_shown_and_the_solver_ends_where_it_would_alone(over_conductor):
     sites = over_conductor()
     waiting = geonb.run("ai_inversion", sites, **BARE | {"exclude_steps": "qc"})
@@ -59,6 +60,7 @@ def test_an_unrefined_section_finds_the_block_and_has_the_misfit_of_what_is_save
     assert block < 40 and min(host) > 100
 
 
+@pytest.mark.slow
 def test_the_saved_section_has_the_networks_misfit_with_relief_shifts_and_bounds(over_conductor):
     shifted = enumerate(over_conductor(7, {"SYN02": 4.0}))
     sites = Sites(tuple(replace(site, elevation=100 + 80.0 * (n % 3)) for n, site in shifted))
