@@ -79,7 +79,7 @@ class HoleRanking:
                 model_files.write_picture(path, gain_figure, self)
 
     def replay_numbers(self) -> dict[str, Any]:
-        return {"mean": float(np.nanmean(self.gain)), "deviation": self.deviation}
+        return {"map": self.gain, "deviation": self.deviation}
 
     def __repr__(self) -> str:
         best = self.ranking.iloc[0]

@@ -111,7 +111,8 @@ def test_every_workflows_report_is_fit_to_send():
         titles = check_fit_to_send(result) if name not in ("report", "code") else None
         assert titles is None or {"Summary", "Method", "Decisions", "Uncertainty"} <= set(titles)
         has_interval = "interval" in text_of(result, "Confidence").replace("No confidence int", "")
-        assert has_interval == (name.startswith("water") or name in ("borehole_model", "ensemble"))
+        drawn = ("borehole_model", "ensemble", "equivalent_models")
+        assert has_interval == (name.startswith("water") or name in drawn), name
         for suffix in ("pdf", "docx")[: 1 + (name in ("classify", "full"))]:
             save_document(document_of(result), f"{name}.{suffix}")
         assert all(
