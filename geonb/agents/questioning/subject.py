@@ -15,6 +15,8 @@ from geonb.files.digests import digest_json
 from geonb.workflow.agent import DeclaredAgent
 from geonb.workflow.result import AgentResult
 
+_INVERT = "Invert MT data with dim 2, an electrical line, or picks, and ask of that result"
+
 
 class QuestionAgent(DeclaredAgent):
     """Its `result` is a finished one, or its run folder. It needs no approval."""
@@ -40,11 +42,27 @@ def inquiry_of(result: AgentResult, executor: Executor | None = None) -> Inquiry
     return Inquiry(result["problem"], section, executor)
 
 
+def any_section_of(result: AgentResult) -> GridSection:
+    """Raises GeonbError unless the result is one 2D section, from whichever solver."""
+    if isinstance(section := result.get("model"), GridSection):
+        return section
+    if not result:
+        raise GeonbError(f"That run has no section. {result.summary}")
+    if isinstance(parts := result.get("results"), list) and any("model" in p for p in parts):
+        cause = f"That result holds {len(parts)} sections"
+        raise GeonbError(cause, 'Choose one, as in result["results"][0]')
+    raise GeonbError(f"This needs a 2D section, and {named(result)} holds none", _INVERT)
+
+
 def section_of(result: AgentResult) -> GridSection:
     """Raises GeonbError unless the result is one 2D section from geonb's own solver."""
-    posed, section = result.get("problem"), result.get("model")
-    if not (isinstance(posed, Posed) and isinstance(section, GridSection)):
-        raise _refusal(result)
+    section = any_section_of(result)
+    if not isinstance(posed := result.get("problem"), Posed):
+        raise GeonbError(
+            f"This needs a 2D section from geonb's own solver, and {named(result)} holds none "
+            "that can be solved again",
+            _INVERT,
+        )
     if not np.isfinite(posed.smoothing):
         raise GeonbError("That section is a network's, and was not refined", "Refine it first")
     if section.shown == posed.quantity:
@@ -55,18 +73,3 @@ def section_of(result: AgentResult) -> GridSection:
 
 def named(result: AgentResult) -> str:
     return f"the result of “{result.title}”" if result.title else "that result"
-
-
-def _refusal(result: AgentResult) -> GeonbError:
-    if not result:
-        return GeonbError(f"That run has no section to question. {result.summary}")
-    parts = result.get("results")
-    if isinstance(parts, list) and any("problem" in part for part in parts):
-        return GeonbError(
-            f"That result holds {len(parts)} sections", 'Choose one, as in result["results"][0]'
-        )
-    return GeonbError(
-        f"This needs a 2D section from geonb's own solver, and {named(result)} holds none that "
-        "can be solved again",
-        "Invert MT data with dim 2, an electrical line, or picks, and ask of that result",
-    )

@@ -6,8 +6,8 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import BeforeValidator
 
-from geonb.agents.questioning.subject import QuestionAgent
-from geonb.agents.site.marked import course_of, marked, section_of
+from geonb.agents.questioning.subject import QuestionAgent, any_section_of
+from geonb.agents.site.marked import course_of, marked
 from geonb.display.words import count, listing
 from geonb.earth.drawn import marks_of, read_drawn
 from geonb.earth.grid_section import GridSection
@@ -57,7 +57,7 @@ class InterpretationAgent(QuestionAgent):
 
     def run(self, inputs: dict[str, Any], settings: InterpretationSettings) -> AgentResult:
         subject = self.subject(inputs)
-        section, elsewhere = section_of(subject), list[str]()
+        section, elsewhere = any_section_of(subject), list[str]()
         own = {(mark.kind, mark.label): mark for mark in section.marks if mark.interpreted}
         given = [settings.table, settings.horizons, settings.faults, settings.holes]
         if not any(given):

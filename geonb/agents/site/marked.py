@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from geonb.agents.questioning.subject import any_section_of
 from geonb.earth.course import Course
 from geonb.earth.drawing import Drawing
-from geonb.earth.grid_section import GridSection
 from geonb.earth.marks import Mark
 from geonb.earth.section_plot import section_figure
-from geonb.errors import GeonbError
 from geonb.workflow.figures import ResultFigure
 from geonb.workflow.result import AgentResult, Notice
 
@@ -24,27 +23,12 @@ _OF_DRAWING = (
 )
 
 
-def section_of(result: AgentResult) -> GridSection:
-    """Raises GeonbError unless the result is one 2D section."""
-    if isinstance(section := result.get("model"), GridSection):
-        return section
-    if not result:
-        raise GeonbError(f"That run has no section. {result.summary}")
-    if isinstance(parts := result.get("results"), list) and any("model" in p for p in parts):
-        cause = f"That result holds {len(parts)} models"
-        raise GeonbError(cause, 'Choose one, as in result["results"][0]')
-    raise GeonbError(
-        f"This needs a 2D section, and the result of “{result.title or 'that step'}” holds none",
-        "Invert MT data with dim 2, an electrical line, or refraction picks, and use that result",
-    )
-
-
 def course_of(result: AgentResult) -> Course:
     """That of the data where the run has kept them, since they know the survey's own grid."""
     if posed := result.get("problem"):
         course: Course = posed.profile.course()
         return course
-    section = section_of(result)
+    section = any_section_of(result)
     along, line = section.station_distance, section.line
     if section.near_surface:
         return Course(along, np.full((along.size, 2), np.nan), section.latitude, section.longitude)
@@ -75,7 +59,7 @@ def with_doubt(result: AgentResult) -> AgentResult:
 
 def marked(subject: AgentResult, marks: list[Mark], summary: str, **own: Any) -> AgentResult:
     """With `marks` in place of the section's. `own` are further products."""
-    section, origin = replace(section_of(subject), marks=tuple(marks)), origin_of(subject)
+    section, origin = replace(any_section_of(subject), marks=tuple(marks)), origin_of(subject)
     data = {name: subject[name] for name in _KEPT if name in subject} | own
     is_interpreted = any(mark.interpreted for mark in marks)
     if is_interpreted:

@@ -8,9 +8,9 @@ import pandas as pd
 from pydantic import BeforeValidator, ValidationInfo
 
 from geonb.agents.line_job import assumed_velocity
-from geonb.agents.questioning.subject import QuestionAgent
+from geonb.agents.questioning.subject import QuestionAgent, any_section_of
 from geonb.agents.site.given import UNNAMED, log_rows, refractor_rows
-from geonb.agents.site.marked import course_of, marked, section_of
+from geonb.agents.site.marked import course_of, marked
 from geonb.boreholes.palette import unit_colours
 from geonb.display.words import count, length, listing
 from geonb.earth.course import Course
@@ -71,7 +71,7 @@ class OverlayAgent(QuestionAgent):
 
     def run(self, inputs: dict[str, Any], settings: OverlaySettings) -> AgentResult:
         subject = self.subject(inputs)
-        section, course = section_of(subject), course_of(subject)
+        section, course = any_section_of(subject), course_of(subject)
         _check(settings)
         marks, how = list(section.marks), dict(subject.get("placements", {}))
         drawn, numbers, warnings, data = list[str](), list[KeyNumber](), list[str](), {}
